@@ -160,3 +160,13 @@ def test_errors_in_mcse_are_standard_normal_for_a_sound_sampler():
 def test_a_bare_array_is_refused_with_the_cure():
     with pytest.raises(TypeError, match=r"bb\.Draws"):
         diagnostics.effective_size(np.zeros((2, 10, 1)))
+
+
+@pytest.mark.parametrize("length", [4, 5, 31, 1000, 1001])
+@pytest.mark.parametrize("places", [1, 12])
+def test_rank_r_hat_is_that_of_arviz(length, places):
+    from arviz_stats.base import array_stats
+
+    values = (autoregression(0.6, (3, length, 2)) * [[[1]], [[1]], [[2]]]).round(places)
+    theirs = array_stats.rhat(values.transpose(2, 0, 1))
+    assert_allclose(diagnostics.rank_r_hat(Draws(values)), theirs)

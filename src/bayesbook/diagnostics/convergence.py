@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayesbook.arrays import Array, Matrix, Vector
+from bayesbook.diagnostics.ranks import Ranked
 from bayesbook.diagnostics.series import is_stuck, spectra, standardised
-from bayesbook.draws import Draws
+from bayesbook.draws import Draws, as_draws
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -118,16 +119,14 @@ def geweke(draws: Draws | DataTree, first: float = 0.1, last: float = 0.5) -> Ma
 
 
 def rank_r_hat(draws: Draws | DataTree) -> Vector:
-    """ArviZ's rank-normalised split R-hat for each parameter, or infinity if a chain is stuck.
+    """Each parameter's rank-normalised split R-hat, as in ArviZ, or infinity if a chain is stuck.
 
     It is NaN for a single chain, or for chains of under four draws.
     """
-    from arviz_stats.base import array_stats
-
-    series, _ = standardised(draws)
+    series = as_draws(draws).values.transpose(2, 0, 1)
     r_hat = np.full(len(series), np.inf)
     for index in np.flatnonzero(~is_stuck(series).any(axis=1)):
         comparable = series.shape[1] > 1 and series.shape[2] > 3
         with np.errstate(divide="ignore", invalid="ignore"):
-            r_hat[index] = array_stats.rhat(series[index]) if comparable else np.nan
+            r_hat[index] = Ranked(series[index]).r_hat() if comparable else np.nan
     return r_hat

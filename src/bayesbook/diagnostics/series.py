@@ -47,7 +47,7 @@ def autocovariance(chain: Vector, max_lag: int) -> Vector:
     length = len(chain)
     centred = chain - chain.mean()
     if max_lag < 200:
-        sums = np.array([centred[lag:] @ centred[: length - lag] for lag in range(max_lag + 1)])
+        sums = np.correlate(np.concatenate([centred, np.zeros(max_lag)]), centred)
     else:
         size = 1 << (length + max_lag).bit_length()  # The padding stops the end wrapping round.
         sums = np.fft.irfft(np.abs(np.fft.rfft(centred, size)) ** 2)[: max_lag + 1]
