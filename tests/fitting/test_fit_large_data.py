@@ -1,13 +1,12 @@
 """The short cuts that large data allow must not change the answer."""
 
-import os
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import bayesbook as bb
+from bayesbook.mcmc import threads
 from bayesbook.regression.fitting import fitter, result
 
 
@@ -21,8 +20,8 @@ def table(rows, predictors=1):
 def test_the_cores_do_not_change_a_fit(kind, monkeypatch):
     fits = []
     for cores in (1, 4):
-        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
-        fits.append(bb.fit(table(2500), "y ~ x0", draws=300, seed=1, **kind("~ x0")))
+        monkeypatch.setattr(threads, "cores", lambda cores=cores: cores)
+        fits.append(bb.fit(table(20_000), "y ~ x0", draws=500, seed=1, **kind("~ x0")))
     assert np.array_equal(fits[0].draws.values, fits[1].draws.values)
 
 
@@ -69,9 +68,9 @@ def test_one_small_group_rules_the_short_cuts_out():
 
 def test_leaving_many_coefficients_in_changes_nothing(monkeypatch):
     options = {"frame": table(1000, 8), "formula": "y ~ .", "sigma": "~ x0", "seed": 1}
-    left_in = bb.fit(**options)
-    monkeypatch.setattr(fitter, "worth_integrating", lambda _: True)
     integrated = bb.fit(**options)
+    monkeypatch.setattr(fitter, "short_series", lambda *_: None)
+    left_in = bb.fit(**options)
     assert "Gibbs" in integrated.sampler and "Gibbs" not in left_in.sampler
     one, other = left_in.summary(), integrated.summary()
     assert (abs(one["mean"] - other["mean"]) < 4 * np.hypot(one.mcse, other.mcse)).all()

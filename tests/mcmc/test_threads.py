@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import bayesbook as bb
+from bayesbook.mcmc import threads
 from bayesbook.mcmc.progress import Progress
 from bayesbook.mcmc.threads import side_by_side
 
@@ -40,7 +41,7 @@ def hmc(density, gradient):
 def test_the_cores_do_not_change_the_draws(sample, monkeypatch):
     runs = []
     for cores in (1, 4):
-        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        monkeypatch.setattr(threads, "cores", lambda cores=cores: cores)
         runs.append(sample(careless, careless_gradient))
     assert np.array_equal(*runs)
 
@@ -53,15 +54,15 @@ def test_compiled_functions_may_edit_and_return_their_argument(sample):
 
 @pytest.mark.parametrize("sample", [metropolis, hmc])
 def test_a_plain_density_stays_in_one_thread_and_may_keep_its_argument(sample):
-    threads, kept = set(), []
+    used, kept = set(), []
 
     def density(theta):
-        threads.add(threading.current_thread())
+        used.add(threading.current_thread())
         kept.append((theta, theta.copy()))
         return -0.5 * theta @ theta
 
     sample(density, careless_gradient)
-    assert threads == {threading.current_thread()}
+    assert used == {threading.current_thread()}
     assert all(np.array_equal(*pair) for pair in kept)
 
 
@@ -76,7 +77,7 @@ def test_a_density_with_threads_of_its_own_does_not_abort_the_process():
 
 
 def test_an_interruption_stops_the_other_threads(monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(threads, "cores", lambda: 2)
     started, finished = threading.Event(), []
 
     def interrupted():
@@ -92,3 +93,16 @@ def test_an_interruption_stops_the_other_threads(monkeypatch):
     with pytest.raises(KeyboardInterrupt), Progress(1, wanted=False) as bar:
         side_by_side([interrupted, partial(long_job, bar)], bar)
     assert not finished
+
+
+def test_compiled_loops_free_the_arrays_that_users_functions_make():
+    script = (
+        "import numba, bayesbook as bb; from numba.core.runtime import rtsys;"
+        "f, g = numba.njit(lambda t: -(t * t).sum() / 2), numba.njit(lambda t: -t);"
+        "bb.hmc(f, g, [0, 0], draws=500, warmup=50); bb.metropolis(f, [0, 0], draws=500);"
+        "made, freed = rtsys.get_allocation_stats()[:2];"
+        "assert made > 10_000 and made - freed < 10, (made, freed)"
+    )
+    subprocess.run(
+        [sys.executable, "-c", script], check=True, env=os.environ | {"NUMBA_NRT_STATS": "1"}
+    )

@@ -1,6 +1,5 @@
 """Jupyter kernels on this very interpreter, several at a time."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,6 +10,8 @@ from pathlib import Path
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
+
+from bayesbook.mcmc.threads import cores
 
 # Notebooks run side by side, one to a core, so none may start a thread for every core.
 ONE_THREAD = dict.fromkeys(
@@ -58,5 +59,4 @@ def in_parallel[Item, Result](
 
 def usable_cores() -> int:
     """One job to a core, but no more than memory allows at 2 GB each."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(cores, psutil.virtual_memory().total // (2 * 1024**3)))
+    return max(1, min(cores(), psutil.virtual_memory().total // (2 * 1024**3)))

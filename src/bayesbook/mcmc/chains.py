@@ -31,20 +31,24 @@ class Chain:
     rng: np.random.Generator
     progress: Progress
     divergences: int = 0
-    first_block: int = SHORTEST_BLOCK
+    steps_taken: int = 0
 
-    def run(self, transition: Transition, steps: int) -> Matrix:
-        """Take ``steps`` steps and return the states."""
-        path = np.empty((steps, len(self.theta)))
+    def run(self, transition: Transition, steps: int) -> None:
+        """Take ``steps`` steps, and forget the states."""
+        self.record(transition, np.empty((steps, len(self.theta))))
+
+    def record(self, transition: Transition, path: Matrix) -> None:
+        """Take a step for each row of ``path``, and write the states there."""
         done = 0
-        while done < steps:
+        while done < len(path):
             # Between blocks the bar moves and Ctrl-C is heard. They start short in case steps are
             # slow, and never depend on the clock, so that a seed always gives the same draws.
-            block = path[done : done + min(max(done // 4, self.first_block), LONGEST_BLOCK)]
+            length = min(max(self.steps_taken // 2, SHORTEST_BLOCK), LONGEST_BLOCK)
+            block = path[done : done + length]
             transition(self, block)
             done += len(block)
+            self.steps_taken += len(block)
             self.progress.advance(len(block))
-        return path
 
 
 def run_chains(
@@ -68,11 +72,7 @@ def run_chains(
     starts = starting_points(start, chains)
     labels = parameter_names(names, starts.shape[1])
     steps = whole_number(draws, "draws", 1) + whole_number(warmup, "warmup", 0)
-    if steps * starts.size > MOST_VALUES:
-        raise ValueError(
-            f"This run would make {steps * starts.size:,} numbers, and the limit is "
-            f"{MOST_VALUES:,}. Ask for fewer draws or chains."
-        )
+    require_room(steps * starts.size)
     log_ps = [_at_start(log_density, theta, labels, index) for index, theta in enumerate(starts)]
     streams = np.random.default_rng(seed).spawn(len(starts))
 
@@ -87,7 +87,7 @@ def run_chains(
     def record(index: int, chain: Chain, transition: Transition) -> None:
         chain.divergences = 0  # Those of warm-up say nothing about the draws.
         with _explained(labels, index):
-            values[index] = chain.run(transition, draws)
+            chain.record(transition, values[index])
         divergences[index] = chain.divergences
 
     with Progress(len(starts) * steps, wanted=progress) as bar:
@@ -98,6 +98,15 @@ def run_chains(
             for job in jobs:
                 job()
     return Draws(values, labels, divergences=divergences)
+
+
+def require_room(numbers: int) -> None:
+    """Refuse a run that is past the limit."""
+    if numbers > MOST_VALUES:
+        raise ValueError(
+            f"This run would make {numbers:,} numbers, and the limit is {MOST_VALUES:,}. "
+            "Ask for fewer draws or chains."
+        )
 
 
 def starting_points(start: ArrayLike, chains: int | None) -> Matrix:

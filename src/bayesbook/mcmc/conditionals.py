@@ -1,6 +1,5 @@
 """A regression's coefficients given σ, under normal noise and normal or flat priors."""
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -48,25 +47,10 @@ class Conditional:
         )
 
     def given(self, sigma: Array | float) -> tuple[Array, Array]:
-        """The mean and precision of u. For many σ at once, pass a column of them."""
-        precision = self.data / sigma**2 + self.prior
-        return (self.data_pull / sigma**2 + self.prior_pull) / precision, precision
-
-    def squared_error(self, u: Array) -> Array:
-        """The sum of squared residuals at u, or at each row of it."""
-        return self.squares + u**2 @ self.data - 2 * (u @ self.data_pull)
-
-    def log_prior(self, u: Array) -> Array:
-        """The coefficients' log prior at u, up to a constant."""
-        return u @ self.prior_pull - 0.5 * (u**2 @ self.prior)
-
-
-def triangular(X: Matrix, y: Vector) -> tuple[Matrix, Vector, float]:
-    """R, target and squares, such that ``|y - Xβ|² = squares + |Rβ - target|²``."""
-    size = X.shape[1]
-    R = np.zeros((size + 1, size + 1))
-    block = max(4 * size, math.ceil(2**15 / size))  # Blocks fit the cache, and X is never copied.
-    for first in range(0, len(y), block):
-        rows = np.column_stack([X[first : first + block], y[first : first + block]])
-        R = np.linalg.qr(np.vstack([R, rows]), mode="r")
-    return R[:-1, :-1], R[:-1, -1], float(R[-1, -1] ** 2)
+        """The mean and precision of u. For a vector of σ, each has a row."""
+        weights = 1 / sigma**2
+        precision, mean = (np.multiply.outer(of, weights).T for of in (self.data, self.data_pull))
+        precision += self.prior  # Each column is one stretch of memory, so NumPy's loops are long.
+        mean += self.prior_pull
+        mean /= precision
+        return mean, precision

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesbook.arrays import Vector
-from bayesbook.mcmc.in_place import LOOPS
+from bayesbook.mcmc.in_place import LOOPS, assign_result
 
 type LogDensity = Callable[[Vector], float]
 type Function = Callable[..., Any]
@@ -17,7 +17,7 @@ _compiling = threading.Lock()
 
 
 class InvalidDensity(Exception):
-    """Carries a bad value and its place out of a loop. Compiled code cannot word a message."""
+    """Carries a bad value and its place to the code that knows the parameters' names."""
 
 
 def is_compiled(*functions: Function) -> bool:
@@ -73,7 +73,9 @@ def _compile(loop: Any, *calls: Function) -> Any:
 
     for function in (*LOOPS, *calls):
         _allow_in_compiled_code(function)
-    return numba.njit(loop, nogil=True)
+    # Counting references to short vectors would take half the time. So no loop may make an array.
+    options: Any = {"nogil": True, "_nrt": False}
+    return numba.njit(loop, **options)
 
 
 @cache
@@ -82,6 +84,7 @@ def _allow_in_compiled_code(function: Function) -> None:
 
     if function in LOOPS:  # Only these may reorder their sums.
         options: Any = {"forceinline": True, "fastmath": {"reassoc"}}
+        options["_nrt"] = function is assign_result  # It must free the array that it is handed.
         overload(function, jit_options=options, strict=False)(lambda *_: LOOPS[function])
     else:
         overload(function, inline="always", strict=False)(wraps(function)(lambda *_: function))

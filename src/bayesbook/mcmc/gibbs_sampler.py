@@ -17,7 +17,8 @@ from bayesbook.arrays import (
 )
 from bayesbook.draws import Draws
 from bayesbook.mcmc.chains import Chain, Transition, run_chains, starting_points
-from bayesbook.mcmc.conditionals import Conditional, triangular
+from bayesbook.mcmc.conditionals import Conditional
+from bayesbook.mcmc.triangles import triangular
 from bayesbook.mcmc.tuning import BEST_STEP
 
 type CoefficientStep = Callable[[Vector, float, Vector], Vector]

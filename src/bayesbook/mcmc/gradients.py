@@ -13,6 +13,7 @@ from bayesbook.mcmc.density import LogDensity, returning_one_number
 type Gradient = Callable[[Vector], Vector]
 
 TOLERANCE = 1e-3
+STEPS = np.logspace(-2, -10, 9)  # As shares of the parameter.
 
 
 def returning_a_vector(gradient: Gradient) -> Gradient:
@@ -81,12 +82,12 @@ def _slope(log_density: LogDensity, theta: Vector, index: int) -> tuple[float, f
         except (ArithmeticError, ValueError):  # We stepped outside the support, not the user.
             return math.nan
 
-    steps = (abs(theta[index]) or 1.0) * np.logspace(-2, -10, 9)
-    above, below = np.array([[moved(step), moved(-step)] for step in steps]).T
+    steps = (abs(theta[index]) or 1.0) * STEPS
+    above, below = np.array([[moved(step), moved(-step)] for step in steps.tolist()]).T
     slopes = (above - below) / (2 * steps)
     # A long step errs because the density curves, and a short one because of rounding.
     rounding = 1e-14 * (1 + np.abs(above) + np.abs(below)) / steps
-    doubts = 10 * np.abs(np.diff(slopes)) + rounding[1:]
+    doubts = 10 * np.abs(slopes[1:] - slopes[:-1]) + rounding[1:]
     doubts[~np.isfinite(doubts)] = math.inf
     best = doubts.argmin()
     if math.isinf(doubts[best]):  # On the very edge of the support there is nothing to compare.

@@ -133,9 +133,12 @@ def hmc(
         log_density = returning_one_number(log_density)
         gradient = _anywhere(returning_a_vector(gradient), log_density)
     trajectories = partial(flick, log_density, gradient)
+    checked: set[bytes] = set()
 
     def warm_up(chain: Chain, steps: int) -> Transition:
-        check_gradient(log_density, gradient, chain.theta, names=names)
+        if (place := chain.theta.tobytes()) not in checked:
+            check_gradient(log_density, gradient, chain.theta, names=names)
+            checked.add(place)
         if step is None or leapfrog_steps is None or mass is None:
             settings = tune(trajectories, gradient, chain, given, steps)
         else:

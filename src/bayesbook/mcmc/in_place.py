@@ -7,11 +7,21 @@ So each one-line function here has a twin in ``LOOPS``, which numba compiles in 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from bayesbook.arrays import Matrix, Vector
 
 
 def assign(target: Vector, source: Vector) -> None:
     target[:] = source
+
+
+def assign_result(target: Vector, function: Callable[[Vector], Vector], theta: Vector) -> None:
+    target[:] = function(theta)
+
+
+def add(theta: Vector, jump: Vector, out: Vector) -> Vector:
+    return np.add(theta, jump, out)
 
 
 def add_product(target: Vector, scale: float, matrix: Matrix, vector: Vector) -> None:
@@ -27,9 +37,20 @@ def lend(theta: Vector, spare: Vector) -> Vector:
     return theta.copy()
 
 
+def lend_sum(theta: Vector, jump: Vector, spare: Vector) -> Vector:
+    """The same for ``theta + jump``."""
+    return theta + jump
+
+
 def _assign(target: Vector, source: Vector) -> None:
     for i in range(len(target)):
         target[i] = source[i]
+
+
+def _assign_result(target: Vector, function: Callable[[Vector], Vector], theta: Vector) -> None:
+    result = function(theta)
+    for i in range(len(target)):
+        target[i] = result[i]
 
 
 def _add_product(target: Vector, scale: float, matrix: Matrix, vector: Vector) -> None:
@@ -52,9 +73,18 @@ def _lend(theta: Vector, spare: Vector) -> Vector:
     return spare
 
 
+def _add(theta: Vector, jump: Vector, out: Vector) -> Vector:
+    for i in range(len(out)):
+        out[i] = theta[i] + jump[i]
+    return out
+
+
 LOOPS: dict[Callable[..., Any], Callable[..., Any]] = {
     assign: _assign,
+    assign_result: _assign_result,
     add_product: _add_product,
     squared_length: _squared_length,
     lend: _lend,
+    lend_sum: _add,
+    add: _add,
 }

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,20 +22,23 @@ type Propose = Callable[[np.random.Generator, int], tuple[Matrix, Vector]]
 """Makes a number of proposals, and returns them with their log weights."""
 
 
-def states_held(log_weight: float, log_weights: Vector, log_u: Vector) -> NDArray[np.intp]:
-    """Which proposal the chain holds after each step, counting from 1; 0 is where it began.
+def states_held(log_weights: Matrix, rng: np.random.Generator) -> NDArray[np.intp]:
+    """Which point each chain holds at each step, as an index into ``log_weights.ravel()``.
 
-    A point's weight is target / proposal. With the Hastings correction, a move is accepted with
-    probability min(1, new weight / current weight).
+    A chain has a row: its start, and then its proposals. A point's weight is target / proposal, and
+    a move is accepted with probability min(1, new weight / current weight).
     """
-    held = np.arange(1, len(log_weights) + 1)
-    proposals = zip(log_weights.tolist(), (log_weights - log_u).tolist(), strict=True)
-    for step, (offered, hurdle) in enumerate(proposals):
-        if log_weight < hurdle:
-            log_weight = offered
-        else:
-            held[step] = 0
-    return np.maximum.accumulate(held)  # After a rejection, the last accepted proposal stands.
+    hurdles = log_weights + rng.standard_exponential(log_weights.shape)  # That is, minus log(u).
+    hurdles[:, 0] = math.inf
+    held = np.arange(log_weights.size)
+    # Indexing a memoryview is several times quicker than indexing its array.
+    weight, hurdle, holds = log_weights.ravel().data, hurdles.ravel().data, held.data
+    # Most moves would be accepted from any point at all, so only the rest need a look.
+    for step in np.flatnonzero(hurdles <= log_weights.max()).tolist():
+        current = holds[step - 1]
+        if hurdle[step] <= weight[current]:
+            holds[step] = current
+    return held.reshape(log_weights.shape)
 
 
 def independent(propose: Propose) -> Transition:
@@ -44,11 +47,10 @@ def independent(propose: Propose) -> Transition:
     def transition(chain: Chain, path: Matrix) -> None:
         # No proposal depends on the chain, so all of them can be weighed before it moves.
         points, log_weights = propose(chain.rng, len(path))
-        log_u = -chain.rng.standard_exponential(len(path))
-        held = states_held(float(chain.log_p), log_weights, log_u)
-        np.vstack([chain.theta, points]).take(held, axis=0, out=path)
-        if held[-1]:
-            chain.theta, chain.log_p = path[-1].copy(), log_weights[held[-1] - 1]
+        points, log_weights = np.vstack([chain.theta, points]), np.append(chain.log_p, log_weights)
+        held = states_held(log_weights[None], chain.rng)[0, 1:]
+        path[:] = points[held]
+        chain.theta, chain.log_p = points[held[-1]], log_weights[held[-1]]
 
     return transition
 
@@ -63,13 +65,13 @@ class StudentT:
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Matrix, Vector]:
         """Points, and their log densities up to a constant."""
-        z = rng.standard_normal((count, len(self.centre)))
-        z *= np.sqrt(self.df / rng.chisquare(self.df, (count, 1)))
-        return self.centre + z @ self.root.T, self._log_densities(z)
+        z = rng.standard_normal((len(self.centre), count))  # NumPy is quicker along long rows.
+        z *= np.sqrt(self.df / rng.chisquare(self.df, count))
+        return (self.centre[:, None] + self.root @ z).T, self._log_densities(z.T)
 
     def standardised(self, points: Matrix) -> Matrix:
         """Each point's place along the axes of ``root``."""
-        return (points - self.centre) @ np.linalg.inv(self.root).T
+        return (self._inverse @ (points - self.centre).T).T
 
     def log_densities(self, points: Matrix) -> Vector:
         """The log density at each row, up to a constant that depends only on ``df``."""
@@ -77,7 +79,15 @@ class StudentT:
 
     def _log_densities(self, z: Matrix) -> Vector:
         log_height = -0.5 * (self.df + z.shape[1]) * np.log1p(np.einsum("ij,ij->i", z, z) / self.df)
-        return log_height - np.linalg.slogdet(self.root)[1]
+        return log_height - self._log_volume
+
+    @cached_property
+    def _inverse(self) -> Matrix:
+        return np.linalg.inv(self.root)
+
+    @cached_property
+    def _log_volume(self) -> float:
+        return np.linalg.slogdet(self.root)[1]
 
 
 def independence(

@@ -43,7 +43,9 @@ class Settings:
             return steps, np.full(size, float(self.count))
         # On a normal target, a quarter of an orbit forgets where it began.
         quarter = min(self.width * math.pi / 2 / self.step, self.most_count / 1.5)
-        return steps, np.floor(quarter * rng.uniform(0.5, 1.5, size) + rng.random(size)).clip(1)
+        return steps, np.maximum(
+            np.floor(quarter * rng.uniform(0.5, 1.5, size) + rng.random(size)), 1
+        )
 
 
 def tune(flick: Flick, gradient: Gradient, chain: Chain, given: Settings, steps: int) -> Settings:
@@ -99,7 +101,7 @@ def _window(flick: Flick, chain: Chain, settings: Settings, length: int) -> tupl
         if settings.tune_step:
             # Shorter steps would not stop a smooth trajectory from leaving the support.
             errors = errors[(errors != math.inf) | (counts < 4)]
-            rates = np.nan_to_num(np.exp(-errors.clip(0)))
+            rates = np.fmax(np.exp(-np.maximum(errors, 0)), 0)  # NaN, from a blow-up, is 0.
             nudge = (rates - settings.acceptance).sum() * 3 / (3 + done) ** 0.75
             settings = replace(settings, step=settings.step * math.exp(nudge))
     if settings.tune_step and length:

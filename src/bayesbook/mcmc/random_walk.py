@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesbook.arrays import Matrix, Seed, Vector, finite_array
+from bayesbook.arrays import Matrix, Seed, finite_array
 from bayesbook.draws import Draws
 from bayesbook.mcmc.chains import Chain, Transition, run_chains, starting_points
 from bayesbook.mcmc.density import (
@@ -18,43 +19,56 @@ from bayesbook.mcmc.density import (
     returning_one_number,
     safe_in_threads,
 )
-from bayesbook.mcmc.in_place import assign
-from bayesbook.mcmc.tuning import tune_proposal
-
-
-def metropolis_step(
-    log_density: LogDensity, theta: Vector, log_p: float, jump: Vector, log_u: float
-) -> tuple[Vector, float]:
-    """Move to ``theta + jump`` with probability min(1, p(proposal) / p(theta))."""
-    log_p_proposal = log_density(theta + jump)  # An array of its own, which it may safely edit.
-    if not log_p_proposal < math.inf:  # True of NaN as well.
-        raise InvalidDensity(log_p_proposal, theta + jump)
-    if log_u < log_p_proposal - log_p:
-        return theta + jump, log_p_proposal
-    return theta, log_p  # A rejection repeats the state: that is how likely places gain weight.
+from bayesbook.mcmc.in_place import add, lend_sum
+from bayesbook.mcmc.tuning import Accepted, tune_proposal
 
 
 def _steps(
-    log_density: LogDensity, theta: Vector, log_p: float, jumps: Matrix, log_u: Vector, path: Matrix
-) -> tuple[Vector, float]:
-    for t in range(len(path)):
-        theta, log_p = metropolis_step(log_density, theta, log_p, jumps[t], log_u[t])
-        assign(path[t], theta)
-    return theta, log_p
+    log_density: LogDensity,
+    log_p: float,
+    jumps: Matrix,
+    log_u: Sequence[float],
+    visited: Matrix,
+    accepted: Accepted,
+) -> float:
+    """From ``visited[0]``, take each jump with probability min(1, p(proposal) / p(theta)).
+
+    Each new state goes in the next row of ``visited``. Returns the last state's log density.
+    """
+    theta, spare, moves = visited[0], visited[-1], 0
+    for t, jump in enumerate(jumps):
+        log_p_proposal = log_density(lend_sum(theta, jump, spare))
+        if log_p_proposal - log_p <= log_u[t]:
+            continue
+        moves += 1
+        theta, log_p, accepted[t] = add(theta, jump, visited[moves]), log_p_proposal, True
+        if not log_p < math.inf:  # True of NaN as well.
+            break
+    return log_p
 
 
-def walk(log_density: LogDensity, chain: Chain, jumps: Matrix, path: Matrix) -> None:
-    """Propose each of ``jumps`` in turn, and write the states into ``path``."""
-    log_u = -chain.rng.standard_exponential(len(path))  # The logs of uniform numbers.
-    steps = like((log_density,), _steps, metropolis_step)
-    chain.theta, chain.log_p = steps(log_density, chain.theta, chain.log_p, jumps, log_u, path)
+def walk(log_density: LogDensity, chain: Chain, jumps: Matrix) -> tuple[Matrix, Accepted]:
+    """Propose ``jumps`` in turn. Returns the states visited, and which jumps were accepted."""
+    log_u: Any = -chain.rng.standard_exponential(len(jumps))  # The logs of uniform numbers.
+    visited, accepted = np.empty((len(jumps) + 2, jumps.shape[1])), np.zeros(len(jumps), dtype=bool)
+    visited[0] = chain.theta
+    if not is_compiled(log_density):
+        log_u = log_u.tolist()  # Python reads a list faster than an array.
+    steps = like((log_density,), _steps)
+    chain.log_p = steps(log_density, float(chain.log_p), jumps, log_u, visited, accepted)
+    chain.theta = visited[np.count_nonzero(accepted)]
+    if not chain.log_p < math.inf:
+        raise InvalidDensity(chain.log_p, chain.theta)
+    return visited, accepted
 
 
 def random_walk(log_density: LogDensity, root: Matrix) -> Transition:
     """The transition with normal jumps whose covariance is ``root @ root.T``."""
 
     def transition(chain: Chain, path: Matrix) -> None:
-        walk(log_density, chain, chain.rng.standard_normal(path.shape) @ root.T, path)
+        visited, accepted = walk(log_density, chain, chain.rng.standard_normal(path.shape) @ root.T)
+        # A rejection repeats the state: that is how likely places gain weight.
+        path[:] = visited.take(accepted.cumsum(), axis=0)
 
     return transition
 

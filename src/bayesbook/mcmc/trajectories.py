@@ -12,7 +12,7 @@ from bayesbook.arrays import Array, Matrix, Vector
 from bayesbook.mcmc.chains import Chain
 from bayesbook.mcmc.density import InvalidDensity, LogDensity, like
 from bayesbook.mcmc.gradients import Gradient
-from bayesbook.mcmc.in_place import add_product, assign, lend, squared_length
+from bayesbook.mcmc.in_place import add_product, assign, assign_result, lend, squared_length
 
 DIVERGENT = 1000.0  # An energy error that no stable trajectory makes. Stan uses the same.
 
@@ -29,7 +29,7 @@ def glide(
     add_product(momentum, step / 2, transpose, slope)
     for done in range(1, count + 1):
         add_product(theta, step, root, momentum)
-        assign(slope, gradient(lend(theta, spare)))
+        assign_result(slope, gradient, lend(theta, spare))
         if not math.isfinite(squared_length(slope)):
             break
         # Neighbouring half kicks merge.
@@ -64,16 +64,19 @@ def _steps(
     log_density: LogDensity,
     gradient: Gradient,
     state: tuple[Vector, float, Vector],
+    puck: Puck,
     axes: tuple[Matrix, Matrix],
     plan: tuple[Matrix, Vector, Array, Vector],
     path: Matrix,
     errors: Vector,
 ) -> float:
-    """Move to each trajectory's end with probability min(1, exp(-energy error))."""
+    """Move to each trajectory's end with probability min(1, exp(-energy error)).
+
+    Returns the last log density. An invalid one ends the run, with the puck where it was found.
+    """
     theta, log_p, slope = state
     momenta, steps, counts, log_u = plan
-    end, momentum, end_slope = theta.copy(), theta.copy(), theta.copy()
-    puck = end, momentum, end_slope, theta.copy()
+    end, momentum, end_slope, _ = puck
     for t in range(len(path)):
         assign(end, theta)
         assign(momentum, momenta[t])
@@ -82,7 +85,7 @@ def _steps(
             log_density, gradient, puck, log_p, axes, steps[t], int(counts[t])
         )
         if not end_log_p < math.inf:  # True of NaN as well.
-            raise InvalidDensity(end_log_p, end)
+            return end_log_p
         if log_u[t] < -errors[t]:
             assign(theta, end)
             assign(slope, end_slope)
@@ -102,23 +105,26 @@ def flick(
     path: Matrix,
 ) -> Vector:
     """Run one trajectory per row of ``path``, write the states, and return the energy errors."""
-    momenta, log_u = chain.rng.standard_normal(path.shape), -chain.rng.exponential(size=len(path))
+    momenta = chain.rng.standard_normal(path.shape)
+    log_u = -chain.rng.standard_exponential(len(path))
     loop = like((log_density, gradient), _steps, trajectory, glide)
-    axes = root.copy(), root.T.copy()
+    axes, puck = (root.copy(), root.T.copy()), (*np.empty((4, len(root))),)
     errors = np.full(len(path), math.nan)
-    path[:] = math.nan
+    path[:, 0] = math.nan
     done = 0
     while done < len(path):
         slope = np.array(gradient(chain.theta.copy()), dtype=float)
         state = chain.theta.copy(), float(chain.log_p), slope
         plan = momenta[done:], steps[done:], counts[done:], log_u[done:]
         try:
-            log_p = loop(log_density, gradient, state, axes, plan, path[done:], errors[done:])
+            log_p = loop(log_density, gradient, state, puck, axes, plan, path[done:], errors[done:])
             chain.theta, chain.log_p, done = state[0], log_p, len(path)
         except ArithmeticError:  # How `math` and numba overflow. That trajectory is rejected.
             failed = int(np.isnan(path[:, 0]).argmax())
             path[failed] = path[failed - 1] if failed else chain.theta
             chain.theta, chain.log_p = path[failed].copy(), log_density(path[failed].copy())
             done = failed + 1
-    chain.divergences += int((~(errors < DIVERGENT)).sum())
+    if not chain.log_p < math.inf:
+        raise InvalidDensity(chain.log_p, puck[0])
+    chain.divergences += len(path) - int(np.count_nonzero(errors < DIVERGENT))
     return errors

@@ -6,15 +6,18 @@ in the coordinates of the last one, where the numbers stay near one however badl
 scaled.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbook.arrays import Matrix, Vector
 from bayesbook.mcmc.chains import Chain
 
-type Walk = Callable[[Chain, Matrix, Matrix], None]
-"""Proposes given jumps in turn, and writes the states into a path."""
+type Accepted = NDArray[np.bool_]
+type Walk = Callable[[Chain, Matrix], tuple[Matrix, Accepted]]
+"""Proposes given jumps in turn, and returns the states visited and which jumps were accepted."""
 
 BEST_STEP = 2.38  # In sds, for one normal parameter (Gelman, Roberts and Gilks, 1996).
 BEST_RATE_ALONG_A_LINE = 0.44
@@ -84,17 +87,21 @@ def _sweep_axes(walk: Walk, chain: Chain, root: Matrix) -> tuple[Matrix, Vector,
     size = len(root)
     sweeps = _sweeps_per_round(size)
     steps = np.full(size, BEST_STEP)
-    moves, log_ps = np.empty((sweeps, size)), np.empty(sweeps)
-    path = np.empty((size + 1, size))
+    moves, log_ps = chain.rng.standard_normal((sweeps, size)), np.empty(sweeps)
+    axes = np.ascontiguousarray(root.T)
     chain.progress.extend(sweeps * size)
-    for sweep, normals in enumerate(chain.rng.standard_normal((sweeps, size))):
-        lengths = steps * normals
-        path[0] = chain.theta
-        walk(chain, lengths[:, None] * np.ascontiguousarray(root.T), path[1:])
-        accepted = (path[1:] != path[:-1]).any(axis=1)
-        moves[sweep], log_ps[sweep] = lengths * accepted, chain.log_p
-        steps *= np.exp((accepted - BEST_RATE_ALONG_A_LINE) / (1 + sweep / 20))
-        chain.progress.advance(size)
+    done = 0
+    while done < sweeps:
+        batch = moves[
+            done : done + 1 + done // 10
+        ]  # As the nudges shrink, they can come less often.
+        batch *= steps
+        accepted = walk(chain, (batch[:, :, None] * axes).reshape(-1, size))[1].reshape(-1, size)
+        batch *= accepted
+        log_ps[done : done + len(batch)] = chain.log_p
+        steps *= np.exp((accepted - BEST_RATE_ALONG_A_LINE).sum(axis=0) / (1 + done / 20))
+        done += len(batch)
+        chain.progress.advance(batch.size)
     return moves.cumsum(axis=0), log_ps, steps
 
 
@@ -106,17 +113,17 @@ def _tune_step(
     for count, first in enumerate(range(0, steps, BATCH), start=1):
         batch = moves[first : first + BATCH]
         batch *= step
-        path = np.tile(chain.theta, (len(batch) + 1, 1))
-        walk(chain, batch @ root.T, path[1:])
-        accepted = (path[1:] != path[:-1]).any(axis=1)
+        accepted = walk(chain, batch @ root.T)[1]
         batch *= accepted[:, None]
-        step *= np.exp(2 * (accepted - best_rate).sum() / BATCH / np.sqrt(count))
+        surplus = np.count_nonzero(accepted) - best_rate * len(batch)
+        step *= math.exp(2 * surplus / BATCH / math.sqrt(count))
         chain.progress.advance(len(batch))
     return moves.cumsum(axis=0), step
 
 
 def _covariance(places: Matrix) -> Matrix:
-    return np.atleast_2d(np.cov(places, rowvar=False))
+    centred = places - places.mean(axis=0)
+    return centred.T @ centred / (len(places) - 1)
 
 
 def _axes(covariance: Matrix) -> Matrix:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesbook.arrays import Matrix, Vector
+from bayesbook.mcmc.triangles import triangle
 from bayesbook.tables.messages import listed, quoted
 
 ROUNDING = 1e-13  # Exact dependence leaves about 1e-16; a condition number of 1e9 leaves 1e-9.
-BLOCK = 4096
 
 
 def require_full_rank(X: Matrix, names: Sequence[str]) -> None:
     """Name the columns of ``X`` that are constant, duplicated or collinear, if there are any."""
-    _require_independent(_triangle([X], names), names)
+    _require_independent(_without_units(triangle(X[:, :-1], X[:, -1]), names), names)
 
 
 def require_full_rank_and_noise(X: Matrix, names: Sequence[str], y: Vector, response: str) -> None:
@@ -23,7 +23,7 @@ def require_full_rank_and_noise(X: Matrix, names: Sequence[str], y: Vector, resp
             f"The response {quoted(response)} is constant ({y[0]:g}), so the fit is perfect and "
             "there is no noise to estimate."
         )
-    R = _triangle([X, y], [*names, response])
+    R = _without_units(triangle(X, y), [*names, response])
     _require_independent(R[:-1, :-1], names)
     coefficients = np.linalg.solve(R[:-1, :-1], R[:-1, -1])
     if abs(R[-1, -1]) <= ROUNDING * max(1, np.linalg.norm(coefficients)):
@@ -33,12 +33,8 @@ def require_full_rank_and_noise(X: Matrix, names: Sequence[str], y: Vector, resp
         )
 
 
-def _triangle(parts: list[Matrix], names: Sequence[str]) -> Matrix:
-    """R of the QR decomposition, with columns of length 1 so that units do not matter."""
-    R = np.empty((0, len(names)))
-    for start in range(0, len(parts[0]), BLOCK):  # In blocks, so that X is never copied whole.
-        block = np.column_stack([part[start : start + BLOCK] for part in parts])
-        R = np.linalg.qr(np.vstack([R, block]), mode="r")
+def _without_units(R: Matrix, names: Sequence[str]) -> Matrix:
+    """The same triangle, with columns of length 1."""
     for name, size in zip(names, np.abs(R).max(axis=0), strict=True):
         if size == 0:
             raise ValueError(f"The predictor {quoted(name)} is constant (0 in every row): drop it.")

@@ -53,7 +53,7 @@ class Terms:
         """The (row, term) matrix, for the fitted rows or for new ones."""
         data = self._data(columns)
         if self._plain:
-            matrix = np.ones((len(index), len(self.names)))
+            matrix = np.ones((len(index), len(self.names)), order="F")
             for values, term in zip(matrix.T, self._formula, strict=True):
                 for factor in term.factors:
                     if factor.expr != "1":

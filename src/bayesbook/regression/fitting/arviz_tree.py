@@ -8,7 +8,7 @@ from bayesbook.draws import Draws
 from bayesbook.regression.design import Design
 from bayesbook.regression.fitting import noise
 from bayesbook.regression.fitting.prediction import BLOCK, Parameters
-from bayesbook.regression.fitting.target import slices
+from bayesbook.regression.fitting.tiles import slices
 
 MOST_CELLS = 100_000_000  # Rows × draws. Two arrays of this size take 1.6 GB.
 

@@ -1,6 +1,7 @@
 """Normal errors with constant σ: the coefficients integrate out, and the rows are read once."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +11,19 @@ from bayesbook.regression.fitting.joint_prior import CoefficientPrior
 from bayesbook.regression.fitting.rough import LeastSquares
 from bayesbook.regression.fitting.target import derivatives, log_scale_prior, possible
 from bayesbook.regression.priors import Flat, Positive
+
+
+@dataclass(frozen=True)
+class FlatPosterior:
+    """Log(σ / s) under flat priors, where df s² / σ² is χ². Weak priors barely change it."""
+
+    df: int
+
+    def draw(self, rng: np.random.Generator, count: int) -> tuple[Matrix, Vector]:
+        """Points, and their log densities up to a constant."""
+        ratios = rng.chisquare(self.df, count) / self.df
+        logs = np.log(ratios)
+        return -0.5 * logs[:, None], self.df / 2 * (logs - ratios)
 
 
 class ConstantSigma:
@@ -23,7 +37,11 @@ class ConstantSigma:
         A, a = mean.moved(self._origin, np.eye(len(fit.R)))
         self._conditional = Conditional.of(fit.R, np.zeros(len(a)), fit.squares, A, a, self._s)
         self._doubted = a @ a > 9
-        self.cost = 100 + 20.0 * len(a)
+        self.cost = 30 + 20.0 * len(a)
+
+    def flat_posterior(self) -> FlatPosterior | None:
+        """A ready-made proposal, unless the prior and the data are far apart."""
+        return None if self._doubted else FlatPosterior(self._fit.rows - len(self._origin))
 
     def starts(self) -> Matrix:
         # A prior far from the data can make a second peak, where a large σ excuses the misfit.
@@ -32,13 +50,14 @@ class ConstantSigma:
 
     def _given(self, logs: Vector) -> tuple[Vector, Matrix, Matrix, Vector]:
         sigma = self._s * np.exp(logs)
-        means, precisions = self._conditional.given(sigma[:, None])
+        means, precisions = self._conditional.given(sigma)
         # The evidence for σ is the joint density at the best coefficients, times their volume.
+        heights = means * means
+        heights *= precisions
+        heights -= np.log(precisions)
         log_ps = (
-            self._conditional.log_prior(means)
-            - self._conditional.squared_error(means) / (2 * sigma**2)
+            (heights.sum(axis=1) - self._conditional.squares / sigma**2) / 2
             - self._fit.rows * logs
-            - np.log(precisions) @ np.full(means.shape[1], 0.5)
             + log_scale_prior(self._prior, math.log(self._s) + logs)
         )
         return sigma, means, precisions, possible(log_ps)
@@ -54,6 +73,11 @@ class ConstantSigma:
 
     def complete(self, points: Matrix, rng: np.random.Generator) -> tuple[Matrix, Vector]:
         sigma, means, precisions, log_ps = self._given(points[:, 0])
-        u = means + rng.standard_normal(means.shape) / np.sqrt(precisions)
-        beta = self._origin + self._conditional.centre + u @ self._conditional.axes.T
-        return np.column_stack([beta, sigma]), log_ps
+        u = rng.standard_normal(means.T.shape)
+        u /= np.sqrt(precisions.T)
+        u += means.T
+        parameters = np.empty((len(u) + 1, len(sigma)))
+        np.matmul(self._conditional.axes, u, out=parameters[:-1])
+        parameters[:-1] += (self._origin + self._conditional.centre)[:, None]
+        parameters[-1] = sigma
+        return parameters.T, log_ps

@@ -18,12 +18,8 @@ from bayesbook.regression.fitting.rough import LeastSquares, rough_fit
 from bayesbook.regression.fitting.sampling import Run, sample
 from bayesbook.regression.fitting.target import Standardised, Target
 from bayesbook.regression.fitting.untangled import Untangled
-from bayesbook.regression.fitting.weighted import (
-    MOST_PRODUCTS,
-    ModelledSigma,
-    products_needed,
-    worth_integrating,
-)
+from bayesbook.regression.fitting.weighted import ModelledSigma, worth_integrating
+from bayesbook.regression.fitting.weighted_sums import short_series
 
 FAMILIES = ("normal", "student")
 
@@ -111,6 +107,6 @@ def build_target(design: Design, student: bool, wanted: Wanted) -> tuple[Target,
     data = Standardised(X, y, Z, rough, priors)
     if student:
         return Untangled(Joint(data, priors.nu)), priors
-    if products_needed(*X.shape) > MOST_PRODUCTS or not worth_integrating(data):
-        return Joint(data, None), priors
-    return ModelledSigma(data), priors
+    if (series := short_series(data.Z, X.shape[1])) or worth_integrating(data):
+        return ModelledSigma(data, series), priors
+    return Joint(data, None), priors

@@ -3,21 +3,28 @@
 import numpy as np
 from scipy import special
 
-from bayesbook.arrays import Matrix, Vector
+from bayesbook.arrays import Array, Matrix, Vector
 from bayesbook.regression.fitting.joint_prior import LEAST_NU
 from bayesbook.regression.fitting.noise import log_constant
-from bayesbook.regression.fitting.target import (
-    TILE_POINTS,
-    TILE_ROWS,
-    LogScale,
-    Quadratic,
-    Standardised,
-    possible,
-    slices,
-)
+from bayesbook.regression.fitting.target import LogScale, Quadratic, Standardised, possible
+from bayesbook.regression.fitting.tiles import add_over_rows, product
 from bayesbook.regression.priors import Positive
 
 MOST_RIVALS = 6
+RUN = 32  # Factors that are multiplied together before their log is taken.
+MOST_NU = 1e6  # Above it, 1 + e² / ν would round too much of e² / ν away.
+
+
+def _sum_of_log1p(squares: Matrix, exactly: bool) -> Vector:
+    """Each column's sum of log(1 + square). Multiplying is five times quicker than a log."""
+    if exactly or len(squares) < RUN:
+        return np.log1p(squares, out=squares).sum(axis=0)
+    squares += 1
+    whole = len(squares) // RUN * RUN
+    products = squares[:whole].reshape(RUN, -1, squares.shape[1]).prod(axis=0)
+    if not products.max() < np.inf:
+        return np.log(squares).sum(axis=0)
+    return np.log(np.vstack([products, squares[whole:]])).sum(axis=0)
 
 
 class Joint:
@@ -35,7 +42,7 @@ class Joint:
         ]
         if nu_prior is not None:
             self._priors.append((self._t, LogScale(nu_prior, least=LEAST_NU)))
-        self.cost = 300 + 30 * (p + q) + len(data.y) * (8 + 0.05 * (p + q))
+        self.cost = 300 + 30 * (p + q) + len(data.y) * (1.3 - 0.7 * data.constant + 0.025 * (p + q))
 
     def raising_log_sigma(self) -> Vector:
         """The move that adds 1 to log σ in every row, and changes nothing else."""
@@ -66,27 +73,27 @@ class Joint:
         scales = np.ones(len(points)) if nu is None else nu**-0.5
         if data.constant:
             scales *= np.exp(-g @ data.Z[0])
-        lines = np.column_stack([-b, np.ones(len(points))]) * scales[:, None]
+        lines, exponents = np.vstack([-b.T * scales, scales]), -g.T
+
+        def term(rows: slice, some: slice, spare: Array) -> Vector:
+            errors = product(data.rows[rows], lines[:, some], out=spare[0])
+            if not data.constant:
+                inverses = product(data.Z[rows], exponents[:, some], out=spare[1])
+                errors *= np.exp(inverses, out=inverses)
+            if nu is None:
+                return np.einsum("ij,ij->j", errors, errors)
+            return _sum_of_log1p(np.square(errors, out=errors), float(nu[some].max()) > MOST_NU)
+
         misfit = np.zeros(len(points))
-        for rows in slices(len(data.y), TILE_ROWS):
-            block, Z = data.rows[rows], data.Z[rows]
-            for some in slices(len(points), TILE_POINTS * TILE_ROWS // len(Z)):
-                errors = lines[some] @ block.T
-                if not data.constant:
-                    inverses = -g[some] @ Z.T
-                    errors *= np.exp(inverses, out=inverses)
-                if nu is None:
-                    misfit[some] += np.vecdot(errors, errors)
-                else:
-                    misfit[some] += np.log1p(np.square(errors, out=errors), out=errors).sum(axis=1)
+        add_over_rows(misfit, term, len(data.y), self.cost)
         log_ps = len(data.y) * log_constant(nu) - g @ data.Z_total
         log_ps -= misfit / 2 if nu is None else misfit * (nu + 1) / 2
         return possible(log_ps + sum(p.log_densities(points[:, part]) for part, p in self._priors))
 
     def complete(self, points: Matrix, rng: np.random.Generator) -> tuple[Matrix, Vector]:
-        parts = self.data.in_units(points[:, self._b], points[:, self._g])
-        nu = LEAST_NU + np.exp(points[:, self._t])
-        return np.hstack([*parts, nu]), self.log_densities(points)
+        nu = LEAST_NU + np.exp(points[:, self._t].T)
+        parameters = self.data.in_units(points[:, self._b], points[:, self._g], *nu)
+        return parameters, self.log_densities(points)
 
     def _errors(self, point: Vector) -> tuple[Vector, Vector, Vector, float]:
         """Each row's 1/σ, standardised error and pull (minus the log density's slope), and ν."""

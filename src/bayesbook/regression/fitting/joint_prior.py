@@ -159,13 +159,14 @@ def _combined(
     sds = np.linalg.norm(np.linalg.inv(automatic), axis=1)
     taken = [at for at, name in enumerate(names) if name in chosen]
     left = [at for at, name in enumerate(names) if name not in chosen]
-    A = np.zeros_like(automatic)
-    # The last block of a QR decomposition is what remains once the first are integrated out.
-    triangle = np.linalg.qr(automatic[:, taken + left], mode="r")
-    A[np.ix_(left, left)] = triangle[len(taken) :, len(taken) :]
+    A = np.zeros_like(automatic) if taken else automatic
+    if taken and left:
+        # The last block of a QR decomposition is what remains once the first are integrated out.
+        triangle = np.linalg.qr(automatic[:, taken + left], mode="r")
+        A[np.ix_(left, left)] = triangle[len(taken) :, len(taken) :]
     each: dict[str, Prior] = {}
     for at, name in enumerate(names):
-        each[name] = prior = chosen.get(name, Automatic(float(centre[at]), float(sds[at])))
+        each[name] = prior = chosen.get(name) or Automatic(float(centre[at]), float(sds[at]))
         if name in chosen and isinstance(prior, Normal):
             centre[at], A[at, at] = prior.mu, 1 / prior.sigma
     return CoefficientPrior(each, centre, A)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from bayesbook.arrays import Matrix, Vector
-from bayesbook.mcmc.conditionals import triangular
+from bayesbook.mcmc.triangles import triangular
 from bayesbook.regression.fitting import noise
 
 MOST_DOUBT = 0.022  # The posterior sd of log σ that about a thousand rows leave.

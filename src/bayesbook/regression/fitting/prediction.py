@@ -14,7 +14,7 @@ from bayesbook.regression.design import Design
 from bayesbook.regression.fitting.blas import one_blas_thread
 from bayesbook.regression.fitting.large_sample import LargeSample, Moments
 from bayesbook.regression.fitting.noise import spread_evenly
-from bayesbook.regression.fitting.target import slices
+from bayesbook.regression.fitting.tiles import slices
 
 BLOCK = 2**16  # Rows × draws held at once.
 JOB = 2**11  # Rows that one thread takes at a time.

@@ -8,6 +8,7 @@ import numpy as np
 from bayesbook.arrays import Matrix, Vector
 from bayesbook.mcmc.independent import StudentT
 from bayesbook.mcmc.modes import Laplace, NoMode, climb
+from bayesbook.regression.fitting.constant import FlatPosterior
 from bayesbook.regression.fitting.convergence import NotConverged
 from bayesbook.regression.fitting.mixture import Mixture, matched, mixture_of
 from bayesbook.regression.fitting.target import Density, Target, log_density_of
@@ -18,7 +19,7 @@ DEEPEST_VALLEY = 4.0  # In log density. Chains cross shallower ones often enough
 MOST_ROUNDS = 8
 MOST_PARTS = 4
 
-type Proposal = StudentT | Mixture
+type Proposal = StudentT | Mixture | FlatPosterior
 
 
 def highest_peak(target: Target, names: list[str]) -> Laplace | None:
@@ -62,7 +63,7 @@ def fitted_proposal(
         The proposal, one Student-t that sums it up, and the share of its draws that count.
     """
     size = len(guess.centre)
-    if (efficiency := _efficiency(_weighed(target, guess, rng, 300)[1])) > GOOD_EFFICIENCY:
+    if (efficiency := efficiency_of(target, guess, rng)) > GOOD_EFFICIENCY:
         return guess, guess, efficiency
     count = int(np.clip(2e7 / target.cost, max(1000, 20 * size), 4000))
     wider = StudentT(guess.centre, 1.2 * guess.root if size < 20 else guess.root, guess.df)
@@ -85,6 +86,11 @@ def fitted_proposal(
     return best
 
 
+def efficiency_of(target: Density, proposal: Proposal, rng: np.random.Generator) -> float:
+    """The share of a proposal's draws that count, judged by a small pilot."""
+    return _efficiency(_weighed(target, proposal, rng, 300)[1])
+
+
 def _weighed(
     target: Density, proposal: Proposal, rng: np.random.Generator, count: int
 ) -> tuple[Matrix, Vector]:
@@ -93,8 +99,10 @@ def _weighed(
 
 
 def _efficiency(log_weights: Vector) -> float:
-    weights = np.exp(log_weights - log_weights.max())
-    return float(np.nan_to_num(weights.mean() ** 2 / np.mean(weights**2)))
+    if (highest := log_weights.max()) == -math.inf:
+        return 0.0
+    weights = np.exp(log_weights - highest)
+    return float(weights.sum() ** 2 / (weights @ weights) / len(weights))
 
 
 def _tamed(log_weights: Vector, size: int) -> Vector:

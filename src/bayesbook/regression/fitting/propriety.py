@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ type Rows = NDArray[np.bool_]
 
 ROUNDING = 1e-12
 MOST_ROWS_SEARCHED = 1000
+JUDGES = 100
 
 
 def require_proper(
@@ -61,15 +63,14 @@ def _groups(design: Design, Z: Matrix, Q: Matrix) -> Iterator[tuple[str, Rows]]:
     def candidates() -> Iterator[tuple[str, Rows]]:
         cells = np.zeros(len(Z), dtype=np.intp)
         for name in design.predictors:
-            codes, levels = pd.factorize(design.frame[name])
-            if len(levels) <= Z.shape[1]:
-                for code, level in enumerate(levels):
-                    yield f"the rows where {quoted(name)} is {quoted(level)}", codes == code
+            codes, levels = _few_levels(design.frame[name].array, Z.shape[1])
+            for code, level in enumerate(levels):
+                yield f"the rows where {quoted(name)} is {quoted(level)}", codes == code
         for column in Z.T:
             yield from (("", column == column.min()), ("", column == column.max()))
             yield "", column != 0
-            codes, levels = pd.factorize(column)
-            if len(levels) <= 3:
+            codes, levels = _few_levels(column, 3)
+            if levels:
                 cells = pd.factorize(3 * cells + codes)[0]
         if cells.max() < Z.shape[1]:
             yield from (("", cells == cell) for cell in range(cells.max() + 1))
@@ -82,6 +83,15 @@ def _groups(design: Design, Z: Matrix, Q: Matrix) -> Iterator[tuple[str, Rows]]:
             seen.add(key)
             numbers = list(design.frame.index[np.flatnonzero(rows)[:20]])
             yield label or f"row{'s' * (len(numbers) > 1)} {listed(numbers)}", rows
+
+
+def _few_levels(values: Any, most: int) -> tuple[NDArray[np.intp], list]:
+    """Each row's level, and the levels, unless there are over ``most``. The first rows may tell."""
+    for some in (values[: 4 * most], values):
+        codes, levels = pd.factorize(some)
+        if len(levels) > most:
+            return codes[:0], []
+    return codes, list(levels)
 
 
 def _require_off_one_plane(X: Matrix, y: Vector, label: str, *, flat: bool) -> None:
@@ -129,9 +139,13 @@ def _through_random_rows(
     tries = min(tries, 10 * 3**size, 2_000_000 // size**2)
     picks = rng.integers(len(y), size=(tries, size))
     picks = picks[np.linalg.slogdet(Q[picks])[1] > -30 - size * math.log(len(y))]  # They fix one.
-    residuals = y - np.linalg.solve(Q[picks], y[picks][..., None])[..., 0] @ Q.T
-    reach = np.partition(np.abs(residuals), keep - 1, axis=1)[:, keep - 1]
-    return residuals[np.argsort(reach)[:best]]
+    planes = np.linalg.solve(Q[picks], y[picks][..., None])[..., 0]
+    # The rows are in random order, so the first few can judge. By chance they may hold fewer.
+    judges = min(JUDGES + 4 * size, len(y))
+    share = keep / len(y) * (1 if judges == len(y) else 0.6)
+    misses = np.abs(y[:judges] - planes @ Q[:judges].T)
+    misses.partition(at := math.ceil(share * judges - 1e-9) - 1, axis=1)
+    return y - planes[np.argsort(misses[:, at])[:best]] @ Q.T
 
 
 def _least_squares(X: Matrix, y: Vector) -> tuple[Vector, int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesbook.arrays import Matrix, Vector
-from bayesbook.mcmc.conditionals import triangular
+from bayesbook.mcmc.triangles import triangular
 
 MOST_ROUNDS = 30
 
@@ -68,7 +68,8 @@ def rough_fit(X: Matrix, y: Vector, Z: Matrix, ordinary: LeastSquares, *, robust
         sigma = np.exp(Z @ gamma)
         errors = (y - X @ beta) / sigma
         # A row that pulls the fit towards itself has a residual that understates its σ.
-        leverage = weights**2 * np.square(X @ beta_axes).sum(axis=1)
+        along_axes = beta_axes.T @ X.T
+        leverage = weights**2 * np.einsum("ji,ji->i", along_axes, along_axes)
         sizes = np.abs(errors) / np.sqrt((1 - leverage).clip(1e-12))
         # For normal errors the log below averages -0.5. Rows with no residual tell us nothing.
         step = np.where(leverage < 1 - 1e-9, np.log(sizes + 0.05) + 0.5, 0) @ basis / len(y)

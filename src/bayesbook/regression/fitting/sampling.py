@@ -4,28 +4,35 @@ Independence Metropolis–Hastings is tried first: it evaluates its proposals in
 regression posteriors are close to normal. Where it would accept too little, HMC takes over.
 """
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from bayesbook.arrays import Matrix, Vector
+from bayesbook.arrays import Matrix
 from bayesbook.draws import Draws
-from bayesbook.mcmc.chains import SHORTEST_BLOCK, Chain, Transition, run_chains
+from bayesbook.mcmc.chains import Chain, Transition, run_chains
 from bayesbook.mcmc.hamiltonian import hamiltonian
-from bayesbook.mcmc.independent import StudentT, independent
+from bayesbook.mcmc.independent import StudentT
 from bayesbook.mcmc.mass import Settings, tune
 from bayesbook.mcmc.trajectories import flick
+from bayesbook.regression.fitting.batches import independent_chains
+from bayesbook.regression.fitting.constant import ConstantSigma
 from bayesbook.regression.fitting.convergence import Convergence, NotConverged
-from bayesbook.regression.fitting.proposals import Proposal, fitted_proposal, highest_peak
+from bayesbook.regression.fitting.proposals import (
+    GOOD_EFFICIENCY,
+    Proposal,
+    efficiency_of,
+    fitted_proposal,
+    highest_peak,
+)
 from bayesbook.regression.fitting.target import Density, Target, log_density_of
 from bayesbook.regression.fitting.untangled import Untangled
+from bayesbook.regression.fitting.weighted import ModelledSigma
 
 MOST_RUNS = 4  # Of each sampler.
-CHEAP = 3000  # Nanoseconds a point. Below it, threads would mostly wait for Python's lock.
-DEAR = 200_000  # The same for HMC, which takes one point at a time.
+CHEAP = 3000  # Nanoseconds a point in a batch.
+DEAR = 200_000  # Below it, HMC's threads would mostly wait for Python's lock.
 
 type Sampled = tuple[Draws, Convergence, str]
 
@@ -50,48 +57,24 @@ class Run:
             return replace(self, draws=2 * self.draws)
         return replace(self, thin=3 * self.thin)
 
-    def __call__(
-        self,
-        log_density: Callable[[Vector], float],
-        starts: Matrix,
-        warm_up: Callable[[Chain, int], Transition],
-        warmup: int,
-        rng: np.random.Generator,
-        threads: bool,
-    ) -> Draws:
-        def thinned(chain: Chain, steps: int) -> Transition:
-            transition = warm_up(chain, steps)
-            return transition if self.thin == 1 else partial(_thinned, transition, self.thin)
-
-        return run_chains(
-            log_density,
-            starts,
-            thinned,
-            names=None,
-            draws=self.draws,
-            warmup=warmup,
-            chains=None,
-            seed=rng,
-            progress=self.progress,
-            threads=lambda: threads,
-        )
-
-
-def _thinned(transition: Transition, thin: int, chain: Chain, path: Matrix) -> None:
-    states = np.empty((len(path) * thin, path.shape[1]))
-    transition(chain, states)
-    path[:] = states[thin - 1 :: thin]
-
 
 @np.errstate(all="ignore")  # Far-out proposals overflow, and are rejected for it.
 def sample(target: Target, run: Run, df: float, rng: np.random.Generator) -> Sampled:
     """Return draws that pass the checks, their scores, and the sampler's name."""
+    if isinstance(target, ConstantSigma) and (flat := target.flat_posterior()):
+        efficiency = efficiency_of(target, flat, rng)
+        if efficiency > GOOD_EFFICIENCY and (
+            sampled := _by_independence(target, flat, efficiency, run, rng)
+        ):
+            return sampled
     if peak := highest_peak(target, run.names):
         guess = StudentT(peak.mode, peak.root, df)
     else:
         start = target.starts()[0]
         bends = np.abs(np.diag(target.hessian(start))).clip(1)
         guess = StudentT(start, np.diag(bends**-0.5), df)
+    if isinstance(target, ModelledSigma):
+        target.sums.expand_around(guess.centre)
     proposal, outline, efficiency = fitted_proposal(target, guess, rng)
 
     density: Density = target
@@ -114,7 +97,9 @@ def _by_independence(
         # A trajectory takes several gradients, each far dearer than one point in a batch.
         if run.thin > min(10 + 400_000 / target.cost, 300):
             break
-        draws = _independence(target, proposal, run, rng)
+        shape = run.chains, run.draws, len(run.names)
+        values = independent_chains(target, proposal, shape, run.thin, rng, run.progress)
+        draws = Draws(values, run.names)
         if (scores := Convergence.of(draws)).passed:
             return draws, scores, _name("independence Metropolis–Hastings", target, run)
         run = run.longer(scores)
@@ -148,27 +133,12 @@ def _name(sampler: str, target: Density, run: Run) -> str:
     return sampler + collapsed + (f", keeping one step in {run.thin}" if run.thin > 1 else "")
 
 
-def _independence(target: Density, proposal: Proposal, run: Run, rng: np.random.Generator) -> Draws:
-    def propose(rng: np.random.Generator, count: int) -> tuple[Matrix, Vector]:
-        points, log_qs = proposal.draw(rng, count)
-        parameters, log_ps = target.complete(points, rng)
-        return parameters, log_ps - log_qs
-
-    def warm_up(chain: Chain, steps: int) -> Transition:
-        chain.log_p = -math.inf  # So each chain really starts at its own first proposal.
-        chain.first_block = max(int(2e7 / (target.cost * run.thin)), SHORTEST_BLOCK)
-        chain.run(independent(propose), steps)
-        return independent(propose)
-
-    nowhere = np.zeros((run.chains, len(run.names)))
-    draws = run(lambda _: 0.0, nowhere, warm_up, 30 * run.thin, rng, target.cost > CHEAP)
-    return Draws(draws.values, run.names)
-
-
-def _unless_divergent(transition: Transition, chain: Chain, path: Matrix) -> None:
-    transition(chain, path)
+def _thinned(transition: Transition, thin: int, chain: Chain, path: Matrix) -> None:
+    states = np.empty((len(path) * thin, path.shape[1]))
+    transition(chain, states)
     if chain.divergences:
         raise _Diverged
+    path[:] = states[thin - 1 :: thin]
 
 
 def _hmc(
@@ -180,11 +150,22 @@ def _hmc(
     def warm_up(chain: Chain, steps: int) -> Transition:
         given = Settings(outline.root, acceptance=acceptance, most_count=48)
         settings = tune(trajectories, target.gradient, chain, given, steps)
-        return partial(_unless_divergent, hamiltonian(trajectories, settings))
+        return partial(_thinned, hamiltonian(trajectories, settings), run.thin)
 
     starts = replace(outline, df=30).draw(rng, run.chains)[0]
     starts[np.isinf(target.log_densities(starts))] = target.starts()[0]
-    draws = run(log_density, starts, warm_up, 300, rng, target.cost > DEAR)
+    draws = run_chains(
+        log_density,
+        starts,
+        warm_up,
+        names=None,
+        draws=run.draws,
+        warmup=300,
+        chains=None,
+        seed=rng,
+        progress=run.progress,
+        threads=lambda: target.cost > DEAR,
+    )
     values = target.complete(draws.pooled, rng)[0].reshape(run.chains, run.draws, -1)
     return Draws(
         values, run.names, acceptance_rate=draws.acceptance_rate, divergences=draws.divergences

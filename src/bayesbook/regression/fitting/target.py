@@ -1,18 +1,16 @@
 """What a model must offer the samplers, and the pieces that the models share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
-from bayesbook.arrays import Array, Matrix, Vector
+from bayesbook.arrays import Matrix, Vector
 from bayesbook.regression.fitting.joint_prior import CoefficientPrior, Priors
 from bayesbook.regression.fitting.rough import Rough
 from bayesbook.regression.priors import Flat, Positive
-
-TILE_ROWS, TILE_POINTS = 1024, 48  # A tile of rows × points this size stays in the CPU's cache.
 
 
 class Density(Protocol):
@@ -68,10 +66,6 @@ def possible(log_ps: Vector) -> Vector:
     return np.where(np.isfinite(log_ps), log_ps, -np.inf)
 
 
-def slices(count: int, size: int) -> Iterator[slice]:
-    return (slice(first, first + size) for first in range(0, count, size))
-
-
 @dataclass(frozen=True)
 class Quadratic:
     """The log prior ``-|A u - a|² / 2``."""
@@ -80,7 +74,8 @@ class Quadratic:
     a: Vector
 
     def log_densities(self, points: Matrix) -> Vector:
-        return -0.5 * np.square(points @ self.A.T - self.a).sum(axis=1)
+        misses = self.A @ points.T - self.a[:, None]
+        return -0.5 * np.einsum("ij,ij->j", misses, misses)
 
     def derivatives(self, point: Vector) -> tuple[Vector, Matrix]:
         return (self.a - self.A @ point) @ self.A, self._curvature
@@ -119,11 +114,11 @@ class Standardised:
         weights = np.exp(-rough.log_sigma)
         self.rough = rough
         self.y = (y - X @ rough.beta) * weights
-        self.rows = np.empty((len(y), X.shape[1] + 1))
-        self.X = np.matmul(X, rough.beta_axes, out=self.rows[:, :-1])
+        self.rows = np.empty((len(y), X.shape[1] + 1), order="F")  # Whole columns scale quickly.
+        self.X = np.matmul(rough.beta_axes.T, X.T, out=self.rows.T[:-1]).T
         self.X *= weights[:, None]
         self.rows[:, -1] = self.y
-        self.Z = Z @ rough.gamma_axes
+        self.Z = (rough.gamma_axes.T @ Z.T).T
         self.Z_total = self.Z.sum(axis=0)
         self.mean_prior = Quadratic(*priors.mean.moved(rough.beta, rough.beta_axes))
         self.spread_prior: Quadratic | LogScale
@@ -133,11 +128,11 @@ class Standardised:
             self.spread_prior = LogScale(priors.spread, rough.gamma[0], rough.gamma_axes[0, 0])
         self.constant = isinstance(self.spread_prior, LogScale)
 
-    def in_units(self, b: Matrix, g: Matrix) -> list[Array]:
-        """β, and γ or σ."""
-        gamma = self.rough.gamma + g @ self.rough.gamma_axes.T
-        beta = self.rough.beta + b @ self.rough.beta_axes.T
-        return [beta, np.exp(gamma) if self.constant else gamma]
+    def in_units(self, b: Matrix, g: Matrix, *others: Vector) -> Matrix:
+        """β, then γ or σ, then any ``others``, with a row for each point."""
+        beta = self.rough.beta[:, None] + self.rough.beta_axes @ b.T
+        gamma = self.rough.gamma[:, None] + self.rough.gamma_axes @ g.T
+        return np.vstack([beta, np.exp(gamma) if self.constant else gamma, *others]).T
 
     def if_the_prior_is_right(self) -> list[tuple[Vector, Vector]]:
         """A prior far from the data can make a second peak, where a large σ excuses the misfit."""

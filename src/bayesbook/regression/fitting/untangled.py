@@ -11,7 +11,7 @@ from bayesbook.arrays import Matrix, Vector
 from bayesbook.regression.fitting.joint import Joint
 from bayesbook.regression.fitting.joint_prior import LEAST_NU
 from bayesbook.regression.fitting.uncentred import Uncentred
-from bayesbook.regression.fitting.weighted import MOST_PRODUCTS, products_needed
+from bayesbook.regression.fitting.weighted import can_integrate
 
 
 class Untangled:
@@ -34,7 +34,7 @@ class Untangled:
     def uncentred(self) -> Uncentred | None:
         """The form that suits a funnel, if σ is modelled and the data are small enough."""
         data = self._joint.data
-        if data.constant or products_needed(*data.X.shape) > MOST_PRODUCTS:
+        if data.constant or not can_integrate(data):
             return None
         return Uncentred(self, data)
 

@@ -1,0 +1,87 @@
+"""Taking the rows out of a modelled σ's weighted sums, as sufficient statistics do for a constant.
+
+Each row has weight exp(a·z). With many rows the posterior keeps a·z small, and a few terms of the
+exponential's power series give it to twelve digits. Each term is a power of a times the same power
+of z, so the sum over the rows can be taken once for all a.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from bayesbook.arrays import Matrix, Vector
+from bayesbook.regression.fitting.tiles import SMALL_TILE, slices
+
+TOLERANCE = 1e-12  # The most by which a weight may be wrong, as a share of itself.
+MOST_EXPONENT = 3.0  # Beyond it, terms of opposite signs cancel too much.
+REACH = 4.5  # Posterior sds beyond a typical draw. Points further out go back to the rows.
+
+
+@dataclass(frozen=True)
+class Series:
+    """The series of exp(a·z) for the rows z of Z, wherever a is within ``radius`` of zero.
+
+    The columns that do not vary, such as an intercept, need no series.
+    """
+
+    middle: Vector
+    varying: NDArray[np.bool_]
+    radius: float
+    degree: int
+
+    @classmethod
+    def of(cls, Z: Matrix) -> "Series | None":
+        """For the posterior of a = -2g, if it is narrow enough. Z has orthogonal unit columns."""
+        middle = Z.mean(axis=0)
+        centred = Z - middle
+        varying = np.vecdot(centred.T, centred.T) > 1e-28 * len(Z)
+        radius = (math.sqrt(varying.sum()) + REACH) * math.sqrt(2 / len(Z))
+        exponent = radius * math.sqrt(np.einsum("ij,ij->i", centred, centred).max())
+        if exponent > MOST_EXPONENT:
+            return None
+        degree, error = 0, exponent * math.exp(exponent)  # Taylor's bound on what is left out.
+        while error > TOLERANCE:
+            degree += 1
+            error *= exponent / (degree + 1)
+        return cls(middle, varying, radius, degree)
+
+    @property
+    def terms(self) -> int:
+        return math.comb(self.degree + int(self.varying.sum()), self.degree)
+
+    def covers(self, a: Matrix) -> NDArray[np.bool_]:
+        return np.square(a) @ self.varying < self.radius**2
+
+    def moments(self, blocks: Iterable[tuple[Matrix, Matrix]]) -> Matrix:
+        """Each term's sum of values, from blocks of the rows of Z and of their values."""
+        sums = sum(self._powers(Z - self.middle) @ values for Z, values in blocks)
+        # A power of (z₁ + z₂ + ...)ᵈ / d! is divided by the factorial of each of its exponents.
+        exponents = np.log2(self._powers(1 + np.eye(len(self.middle)))).round()
+        return sums / special.factorial(exponents).prod(axis=1, keepdims=True)
+
+    def sums(self, moments: Matrix, a: Matrix) -> Matrix:
+        """For each a, the sum over the rows of exp(a·z) times their values."""
+        sums = np.empty((len(a), moments.shape[1]))
+        for some in slices(len(a), max(2 * SMALL_TILE // self.terms, 512)):
+            np.matmul(self._powers(a[some]).T, moments, out=sums[some])
+        sums *= np.exp(a @ self.middle)[:, None]
+        return sums
+
+    def _powers(self, points: Matrix) -> Matrix:
+        """Every product of at most ``degree`` varying coordinates, as (term, point)."""
+        powers = np.empty((self.terms, len(points)))
+        powers[0] = 1
+        columns = points.T[self.varying]
+        # Each column multiplies the last degree's terms that hold no earlier column.
+        firsts, end = [0] * len(columns), 1
+        for _ in range(self.degree):
+            last = end
+            for at, column in enumerate(columns):
+                parents = powers[firsts[at] : last]
+                firsts[at], end = end, end + len(parents)
+                np.multiply(parents, column, out=powers[firsts[at] : end])
+        return powers

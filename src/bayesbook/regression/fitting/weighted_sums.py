@@ -1,0 +1,90 @@
+"""The weighted sums of squares and products on which a modelled σ's posterior rests."""
+
+from functools import cached_property
+
+import numpy as np
+
+from bayesbook.arrays import Array, Matrix, Vector
+from bayesbook.regression.fitting.series import Series
+from bayesbook.regression.fitting.tiles import SMALL_TILE, add_over_rows, product, slices
+
+MOST_PRODUCTS = 20_000_000  # 160 MB.
+MOST_MOMENTS = 200_000  # Past this, the series takes longer than sampling the coefficients would.
+FEW_POINTS = 16  # So few are quicker to weight one at a time.
+
+
+def pairs_of(coefficients: int) -> int:
+    """How many products of two columns there are, among the predictors and the response."""
+    return (coefficients + 1) * (coefficients + 2) // 2
+
+
+def short_series(Z: Matrix, coefficients: int) -> Series | None:
+    """The series for these rows' weights, if it is much less work than the rows themselves."""
+    series = Series.of(Z)
+    most_terms = min(len(Z), 2000, MOST_MOMENTS / pairs_of(coefficients))
+    return series if series and series.terms < most_terms else None
+
+
+class WeightedSums:
+    """The lower triangle of ``rowsᵀ W rows`` at each point g, where the weights are exp(-2 Z g)."""
+
+    def __init__(self, rows: Matrix, Z: Matrix, series: Series | None) -> None:
+        self.pairs = np.tril_indices(rows.shape[1])
+        self._rows, self._Z, self._series = rows, Z, series
+        self._row_cost = len(Z) * (0.7 + 0.025 * len(self.pairs[0]))
+        self.cost = self._row_cost * (series.terms / len(Z) if series else 1)
+        self._expansion: tuple[Vector, Matrix] | None = None
+
+    def expand_around(self, centre: Vector) -> None:
+        """Read the rows once, so that points near ``centre`` need not."""
+        if self._series is None:
+            return
+        weights = np.exp(self._Z @ (-2 * centre))[:, None]
+        blocks = (
+            (self._Z[some], self._products(some) * weights[some])
+            for some in slices(len(weights), max(SMALL_TILE // len(self.pairs[0]), 512))
+        )
+        self._expansion = centre, self._series.moments(blocks)
+
+    def __call__(self, g: Matrix) -> Matrix:
+        if self._series is None or self._expansion is None:
+            return self._from_rows(g)
+        centre, moments = self._expansion
+        a = -2 * (g - centre)
+        sums = self._series.sums(moments, a)
+        if (far := ~self._series.covers(a)).any():
+            sums[far] = self._from_rows(g[far])
+        return sums
+
+    def _from_rows(self, g: Matrix) -> Matrix:
+        if len(g) <= FEW_POINTS:
+            return np.array([self._at_one(point) for point in g])
+        exponents = -2 * g
+
+        # With every product of two columns at hand, one matrix product weights them for all points.
+        def term(rows: slice, points: slice, spare: Array) -> Matrix:
+            weights = product(self._Z[rows], exponents[points].T, out=spare[0])
+            products = self._products(rows) if kept is None else kept[rows]
+            return np.exp(weights, out=weights).T @ products
+
+        sums, kept = np.zeros((len(g), len(self.pairs[0]))), self._kept_products
+        add_over_rows(sums, term, len(self._Z), self._row_cost)
+        return sums
+
+    def _at_one(self, g: Vector) -> Vector:
+        weighted = self._rows * np.exp(self._Z @ -g)[:, None]
+        return (weighted.T @ weighted)[self.pairs]
+
+    def _products(self, rows: slice) -> Matrix:
+        columns = self._rows[rows].T
+        return (columns[self.pairs[0]] * columns[self.pairs[1]]).T
+
+    @cached_property
+    def _kept_products(self) -> Matrix | None:
+        shape = len(self._rows), len(self.pairs[0])
+        if shape[0] * shape[1] > MOST_PRODUCTS:
+            return None
+        products = np.empty(shape)
+        for rows in slices(shape[0], 1024):
+            products[rows] = self._products(rows)
+        return products
