@@ -54,7 +54,9 @@ def _path(algorithm: Any, key: jax.Array, start: Vector, warmup: int, draws: int
     return jax.lax.scan(step, algorithm.init(jnp.asarray(start)), keys)[1][warmup:]
 
 
-def regression_hmc(model: Regression, step: float, leapfrogs: int, layout: Layout) -> Sampler:
+def regression_hmc(
+    model: Regression, step: float, leapfrogs: int, layout: Layout, series: bool = False
+) -> Sampler:
     """HMC along the axes of the Laplace approximation, which amounts to a dense mass matrix."""
     rows = model.X, model.frame.y.to_numpy(), model.Z
 
@@ -67,7 +69,11 @@ def regression_hmc(model: Regression, step: float, leapfrogs: int, layout: Layou
 
     def run(seed: int) -> Array:
         density, data, start = jax_models.prepare(model, *rows)
-        return chains(density)(seed, data, *jax_models.laplace(density, data, start))
+        mode, root = jax_models.laplace(density, data, start)
+        if series:
+            density = jax_models.modelled_sigma_by_series
+            data = jax_models.series_data(*rows, np.asarray(mode))
+        return chains(density)(seed, data, mode, root)
 
     def sample(seed: int) -> tuple[Array, float]:
         points, seconds = timed(partial(run, seed))

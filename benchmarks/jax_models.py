@@ -1,8 +1,10 @@
 """The raced posteriors in JAX. They share no code with ``fit``, so they can also judge it.
 
-A point is β, then the coefficients of log σ, then log(ν - 2) if the errors are Student-t.
+A point is β, then the coefficients of log σ, then log(ν - 2) if the errors are Student-t. A density
+takes its functions from ``xp``, so that PyTensor can build it too.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,23 +13,25 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import gammaln
+from scipy.special import factorial
 
 from bayesbook.arrays import Array, Matrix, Vector
+from bayesbook.regression.fitting.series import Series
 from benchmarks.measure import Answer
 from benchmarks.regressions import Regression
 
 type Data = tuple[Any, ...]
-type Density = Callable[[Data, jax.Array], jax.Array]
+type Density = Callable[..., jax.Array]
 
 MOST_NEWTON_STEPS = 30
 SMALL = 10_000  # Rows.
 
 
-def constant_sigma(data: Data, point: jax.Array) -> jax.Array:
+def constant_sigma(data: Data, point: jax.Array, xp: Any = jnp) -> jax.Array:
     """From sufficient statistics, as in ``fit``."""
     gram, best, squares, rows = data
     miss = point[:-1] - best
-    return -rows * point[-1] - 0.5 * (squares + miss @ gram @ miss) * jnp.exp(-2 * point[-1])
+    return -rows * point[-1] - 0.5 * (squares + miss @ gram @ miss) * xp.exp(-2 * point[-1])
 
 
 def _laid_out(matrix: Matrix) -> Matrix:
@@ -39,20 +43,54 @@ def _times(laid_out: jax.Array, vector: jax.Array) -> jax.Array:
     return laid_out @ vector if len(laid_out) > SMALL else vector @ laid_out
 
 
-def modelled_sigma(data: Data, point: jax.Array) -> jax.Array:
+def modelled_sigma(data: Data, point: jax.Array, xp: Any = jnp) -> jax.Array:
     X, y, Z, Z_total = data
     beta, gamma = point[: -len(Z_total)], point[-len(Z_total) :]
-    squares = (y - _times(X, beta)) ** 2 * jnp.exp(_times(Z, -2 * gamma))
-    return -Z_total @ gamma - 0.5 * jnp.sum(squares)
+    squares = (y - _times(X, beta)) ** 2 * xp.exp(_times(Z, -2 * gamma))
+    return -Z_total @ gamma - 0.5 * xp.sum(squares)
 
 
-def student(data: Data, point: jax.Array) -> jax.Array:
+def modelled_sigma_by_series(data: Data, point: jax.Array) -> jax.Array:
+    """With the rows replaced by a power series around the mode, as in ``fit``."""
+    mode, axes, middle, moments, Z_total = data
+    move = point - mode
+    a = -2 * axes @ move[-3:]
+    degree = (math.isqrt(8 * len(moments) + 1) - 3) // 2
+    first, second = _exponents(degree)
+    powers = jnp.stack([a[1:] ** power for power in range(degree + 1)])
+    line = jnp.append(-move[:-3], 1)
+    squares = (powers[first, 0] * powers[second, 1]) @ moments @ jnp.outer(line, line).ravel()
+    return -Z_total @ point[-3:] - 0.5 * jnp.exp(a @ middle) * squares
+
+
+def _exponents(degree: int) -> tuple[Array, Array]:
+    return np.nonzero(np.add.outer(*[np.arange(degree + 1)] * 2) <= degree)
+
+
+def series_data(X: Matrix, y: Vector, Z: Matrix, mode: Vector) -> Data:
+    """What that needs, to the same degree as ``fit``. Z is an intercept and two predictors."""
+    axes = np.linalg.cholesky(Z.T @ Z / len(Z), upper=True)
+    unit = Z @ np.linalg.inv(axes)
+    degree, middle = Series.of(unit).degree, unit.mean(axis=0)
+    first, second = _exponents(degree)
+    u, v = (np.vander(column, degree + 1, increasing=True).T for column in (unit - middle).T[1:])
+    rows = np.vstack([X.T, y - X @ mode[:-3]]) * np.exp(-Z @ mode[-3:])
+    moments = 0
+    for at in (slice(start, start + 512) for start in range(0, len(y), 512)):
+        products = (rows[:, None, at] * rows[:, at]).reshape(len(rows) ** 2, -1)
+        moments += (u[first, at] * v[second, at]) @ products.T
+    moments /= (factorial(first) * factorial(second))[:, None]
+    return mode, axes, middle, moments, Z.sum(axis=0)
+
+
+def student(data: Data, point: jax.Array, xp: Any = jnp) -> jax.Array:
     """With constant σ, and a Gamma(2, 0.1) prior on ν."""
     X, y = data
-    log_sigma, nu = point[-2], 2 + jnp.exp(point[-1])
-    misfit = jnp.sum(jnp.log1p((y - _times(X, point[:-2])) ** 2 * (jnp.exp(-2 * log_sigma) / nu)))
-    constant = gammaln((nu + 1) / 2) - gammaln(nu / 2) - 0.5 * jnp.log(nu) - log_sigma
-    return len(y) * constant - (nu + 1) / 2 * misfit + jnp.log(nu) - 0.1 * nu + point[-1]
+    log_sigma, nu = point[-2], 2 + xp.exp(point[-1])
+    misfit = xp.sum(xp.log1p((y - _times(X, point[:-2])) ** 2 * (xp.exp(-2 * log_sigma) / nu)))
+    log_gamma = gammaln if xp is jnp else xp.gammaln
+    constant = log_gamma((nu + 1) / 2) - log_gamma(nu / 2) - 0.5 * xp.log(nu) - log_sigma
+    return len(y) * constant - (nu + 1) / 2 * misfit + xp.log(nu) - 0.1 * nu + point[-1]
 
 
 def prepare(model: Regression, X: Matrix, y: Vector, Z: Matrix) -> tuple[Density, Data, Vector]:

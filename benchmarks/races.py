@@ -23,7 +23,7 @@ from bayesbook.regression import line
 from bayesbook.regression.exact import exact_posterior
 from bayesbook.regression.fitting import fitter
 from bayesbook.regression.fitting.convergence import Convergence
-from benchmarks import blackjax_peer, r_peers, regressions
+from benchmarks import blackjax_peer, nutpie_peer, r_peers, regressions
 from benchmarks.blackjax_peer import Layout
 from benchmarks.jax_models import SMALL, importance_answer
 from benchmarks.measure import (
@@ -46,7 +46,8 @@ HEADER = ["row", "work", "ours", "peers", "ours ÷ best", "target"]
 LINE_WARMUP, LINE_DRAWS = 1000, 25_000
 
 VECTOR, APART = Layout(devices=1, vectorised=True), Layout(devices=2, vectorised=False)
-VECTORS_APART = Layout(devices=2, vectorised=True)
+VECTORS_APART, IN_TURN = Layout(devices=2, vectorised=True), Layout(devices=1, vectorised=False)
+BY_SERIES = True
 
 
 type Cells = list[str]
@@ -109,13 +110,15 @@ def _answer(model: Regression) -> Answer:
 def fit(
     work: str,
     make: Callable[[], Regression],
-    settings: list[tuple[float, int, Layout]],
+    settings: list[tuple],
     scratch: Path,
     *,
     gibbs: bool = False,
 ) -> list[Cells]:
     model, wholes = make(), list[float]()
     peers = {"BlackJAX HMC": [blackjax_peer.regression_hmc(model, *each) for each in settings]}
+    if len(model.frame) <= SMALL or not model.spread:  # Or one run would take a minute.
+        peers["nutpie"] = [nutpie_peer.regression_nuts(model)]
     if gibbs and r_peers.has("MCMCpack"):
         peers["MCMCpack"] = [r_peers.mcmcpack(model, scratch)]
     elif gibbs:
@@ -134,11 +137,9 @@ def _on_the_line(sampler: Callable[..., bb.Draws], *functions: Any, **options: A
     return lambda seed: timed(lambda: run(seed=seed).values)
 
 
-def _emcee(walkers: int, seed: int) -> tuple[Array, float]:
-    """As many draws as ``metropolis`` keeps, from walkers that start well spread."""
-    starts = np.random.default_rng(seed).multivariate_normal(
-        line.LEAST_SQUARES, _line_covariance(), walkers
-    )
+def _emcee(walkers: int, scatter: Matrix, seed: int) -> tuple[Array, float]:
+    """As many draws as ``metropolis`` keeps, from starts whose covariance is ``scatter``."""
+    starts = np.random.default_rng(seed).multivariate_normal(line.LEAST_SQUARES, scatter, walkers)
     sampler = emcee.EnsembleSampler(walkers, 3, line.log_posterior, moves=emcee.moves.DEMove())
     state = emcee.State(starts, random_state=np.random.RandomState(seed).get_state())
     _, seconds = timed(partial(sampler.run_mcmc, state, 50 + CHAINS * 5000 // walkers))
@@ -146,9 +147,22 @@ def _emcee(walkers: int, seed: int) -> tuple[Array, float]:
 
 
 def plain_metropolis(_: Path) -> list[Cells]:
-    ours = _on_the_line(bb.metropolis, line.log_posterior)
-    peers: dict[str, list[Sampler]] = {"emcee": [partial(_emcee, count) for count in (16, 32, 64)]}
-    return [_race("`metropolis`, plain Python, example A", ours, peers, _line_answer(), 3)]
+    """Once with neither side told the posterior's shape, and once with both."""
+    shape = _line_covariance()
+    races = {
+        "from one point, with our defaults": ({}, 0.1**2 * np.eye(3)),
+        "both given the posterior's shape": ({"step": shape * 2.38**2 / 3, "warmup": 200}, shape),
+    }
+    return [
+        _race(
+            f"`metropolis`, plain Python, example A, {work}",
+            _on_the_line(bb.metropolis, line.log_posterior, **options),
+            {"emcee": [partial(_emcee, count, scatter) for count in (16, 32, 64)]},
+            _line_answer(),
+            3,
+        )
+        for work, (options, scatter) in races.items()
+    ]
 
 
 def _line_covariance() -> Matrix:
@@ -245,7 +259,12 @@ RACES: dict[str, Callable[[Path], list[Cells]]] = {
         [(0.85, 2, VECTOR), (0.6, 3, VECTOR)],
         gibbs=True,
     ),
-    "fit-b": partial(fit, "log-linear σ, example B", regressions.example_b, [(0.85, 2, APART)]),
+    "fit-b": partial(
+        fit,
+        "log-linear σ, example B",
+        regressions.example_b,
+        [(0.85, 2, APART), (0.85, 2, APART, BY_SERIES), (0.85, 2, IN_TURN, BY_SERIES)],
+    ),
     "fit-student": partial(
         fit,
         "Student-t, 1,000 × 3",
@@ -262,7 +281,7 @@ RACES: dict[str, Callable[[Path], list[Cells]]] = {
         fit,
         "log σ on two predictors, 50,000 × 20",
         partial(regressions.simulated, 50_000, 20, spread=2),
-        [(0.55, 3, VECTORS_APART)],
+        [(0.55, 3, APART, BY_SERIES)],
     ),
     "metropolis": plain_metropolis,
     "metropolis-numba": compiled_metropolis,
