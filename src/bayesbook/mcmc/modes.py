@@ -94,9 +94,16 @@ def laplace(
 
 @np.errstate(all="ignore")
 def climb(
-    log_density: LogDensity, theta: Vector, gradient: Gradient | None, hessian: Hessian | None
+    log_density: LogDensity,
+    theta: Vector,
+    gradient: Gradient | None,
+    hessian: Hessian | None,
+    near: float = 1e-4,
 ) -> Laplace:
-    """Newton's method, working along the last step's axes so that units never matter."""
+    """Newton's method, working along the last step's axes so that units never matter.
+
+    Its last step is the first that is shorter than ``near`` sds.
+    """
     log_p, root = log_density(theta), np.eye(len(theta))
     for _ in range(MOST_NEWTON_STEPS):
         if gradient is None or hessian is None:
@@ -110,7 +117,7 @@ def climb(
         # Where the density curves upwards, Newton would head for the valley. We go uphill instead.
         change = scales[:, None] * axes / np.sqrt(np.abs(bends).clip(1e-10))
         root, slope = root @ change, slope @ change
-        arrived = slope @ slope < 1e-8 + 1e-13 * abs(log_p)
+        arrived = slope @ slope < near**2 + 1e-13 * abs(log_p)
         if arrived and bends[0] > 1e-3:
             return Laplace(theta + root @ slope, root, log_p)
         if arrived and bends[0] < 0:

@@ -1,5 +1,7 @@
 """A fit as a DataTree, with the groups that ``az.loo`` and the predictive plots read."""
 
+from functools import partial
+
 import numpy as np
 import xarray
 
@@ -7,8 +9,9 @@ from bayesbook.arrays import whole_number
 from bayesbook.draws import Draws
 from bayesbook.regression.design import Design
 from bayesbook.regression.fitting import noise
-from bayesbook.regression.fitting.prediction import BLOCK, Parameters
-from bayesbook.regression.fitting.tiles import slices
+from bayesbook.regression.fitting.blas import one_blas_thread
+from bayesbook.regression.fitting.prediction import Parameters
+from bayesbook.regression.fitting.tiles import LARGE_TILE, run_all, slices
 
 MOST_CELLS = 100_000_000  # Rows × draws. Two arrays of this size take 1.6 GB.
 
@@ -35,14 +38,23 @@ def variable_name(name: str, taken: list[str]) -> str:
 def data_tree(
     design: Design, draws: Draws, parameters: Parameters, rng: np.random.Generator
 ) -> xarray.DataTree:
-    y, nu, count = design.y, parameters.nu, len(parameters.beta)
+    y, count = design.y, len(parameters.beta)
     log_likelihood, replicated = np.empty((count, len(y))), np.empty((count, len(y)))
-    for rows in slices(len(y), max(BLOCK // count, 16)):
-        mean, sigma = design.X[rows] @ parameters.beta.T, parameters.sigma(design.Z, rows)
-        errors = (y[rows, None] - mean) / sigma
-        log_likelihood[:, rows] = (noise.log_density(errors, nu) - np.log(sigma)).T
-        fresh = rng.standard_normal(mean.shape) if nu is None else rng.standard_t(nu, mean.shape)
-        replicated[:, rows] = (mean + sigma * fresh).T
+
+    def fill(some: slice, stream: np.random.Generator) -> None:
+        mean, spread = parameters.beta[some] @ design.X.T, parameters.spread[some]
+        sigma = spread if design.Z is None else np.exp(spread @ design.Z.T)
+        nu = None if parameters.nu is None else parameters.nu[some, None]
+        np.subtract(noise.log_density((y - mean) / sigma, nu), np.log(sigma), log_likelihood[some])
+        fresh = (
+            stream.standard_normal(mean.shape) if nu is None else stream.standard_t(nu, mean.shape)
+        )
+        np.add(mean, sigma * fresh, replicated[some])
+
+    parts = list(slices(count, max(LARGE_TILE // len(y), 1)))
+    with one_blas_thread():
+        jobs = zip(parts, rng.spawn(len(parts)), strict=True)
+        run_all((partial(fill, *job) for job in jobs), 15 * count * len(y))
 
     tree = draws.to_arviz()
     name, index = variable_name(design.response, draws.names), design.frame.index

@@ -38,10 +38,6 @@ class Parameters:
         beta, rest = np.hsplit(draws.pooled, [coefficients])
         return cls(beta, rest[:, :-1], rest[:, -1]) if student else cls(beta, rest, None)
 
-    def sigma(self, Z: Matrix | None, rows: slice) -> Matrix:
-        """σ as (row, draw). A constant σ has a single row."""
-        return self.spread.T.copy() if Z is None else np.exp(Z[rows] @ self.spread.T)
-
 
 def tails(prob: float) -> tuple[float, float]:
     """The probabilities below the two ends of an equal-tailed interval."""
@@ -113,7 +109,7 @@ def _from_draws(
     for rows in slices(len(X), max(BLOCK // len(errors), 1)):
         mean = X[rows] @ beta
         if Z is not None:
-            sigma = draws.sigma(Z, rows)
+            sigma = np.exp(Z[rows] @ draws.spread.T)
             noise = sigma * errors
             table[rows, [4, 3, 5]] = _quantiles(sigma, [low, 0.5, high])
         table[rows, 6:] = _quantiles(mean + noise, [low, high])

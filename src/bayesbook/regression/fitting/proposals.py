@@ -16,6 +16,7 @@ from bayesbook.regression.fitting.target import Density, Target, log_density_of
 GOOD_EFFICIENCY = 0.85
 LEAST_SHARE = 0.002  # A peak with less of the probability than this is ignored.
 DEEPEST_VALLEY = 4.0  # In log density. Chains cross shallower ones often enough.
+NEAR = 0.1  # In sds. A proposal needs its centre no more exactly than this.
 MOST_ROUNDS = 8
 MOST_PARTS = 4
 
@@ -24,10 +25,10 @@ type Proposal = StudentT | Mixture | FlatPosterior
 
 def highest_peak(target: Target, names: list[str]) -> Laplace | None:
     """The peak with the most probability, if any is found. Refuses a posterior with two."""
-    peaks = []
+    peaks, log_density = [], log_density_of(target)
     for start in target.starts():
         with contextlib.suppress(NoMode):
-            peaks.append(climb(log_density_of(target), start, target.gradient, target.hessian))
+            peaks.append(climb(log_density, start, target.gradient, target.hessian, NEAR))
     if len(peaks) < 2:
         return peaks[0] if peaks else None
     masses = np.array([peak.log_p + np.linalg.slogdet(peak.root)[1] for peak in peaks])

@@ -6,19 +6,21 @@ of z, so the sum over the rows can be taken once for all a.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
 from bayesbook.arrays import Matrix, Vector
-from bayesbook.regression.fitting.tiles import SMALL_TILE, slices
+from bayesbook.regression.fitting.tiles import LARGE_TILE, SMALL_TILE, run_all, slices
 
 TOLERANCE = 1e-12  # The most by which a weight may be wrong, as a share of itself.
 MOST_EXPONENT = 3.0  # Beyond it, terms of opposite signs cancel too much.
 REACH = 4.5  # Posterior sds beyond a typical draw. Points further out go back to the rows.
+PARTS = 8  # Of the rows, for threads. It is fixed, so that the cores never change the rounding.
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,20 @@ class Series:
     def covers(self, a: Matrix) -> NDArray[np.bool_]:
         return np.square(a) @ self.varying < self.radius**2
 
-    def moments(self, blocks: Iterable[tuple[Matrix, Matrix]]) -> Matrix:
-        """Each term's sum of values, from blocks of the rows of Z and of their values."""
-        sums = sum(self._powers(Z - self.middle) @ values for Z, values in blocks)
+    def moments(self, Z: Matrix, values: Callable[[slice], Matrix], size: int) -> Matrix:
+        """Each term's sum over the rows of Z, each of which has ``size`` values."""
+        parts = np.zeros((PARTS, self.terms, size))
+        blocks = list(slices(len(Z), max(2 * LARGE_TILE // (size + self.terms), 512)))
+
+        def add(part: int) -> None:
+            for rows in blocks[part::PARTS]:
+                parts[part] += self._powers(Z[rows] - self.middle) @ values(rows)
+
+        cost = len(Z) * (size + self.terms + 0.04 * size * self.terms)
+        run_all((partial(add, part) for part in range(PARTS)), cost)
         # A power of (z₁ + z₂ + ...)ᵈ / d! is divided by the factorial of each of its exponents.
         exponents = np.log2(self._powers(1 + np.eye(len(self.middle)))).round()
-        return sums / special.factorial(exponents).prod(axis=1, keepdims=True)
+        return parts.sum(axis=0) / special.factorial(exponents).prod(axis=1, keepdims=True)
 
     def sums(self, moments: Matrix, a: Matrix) -> Matrix:
         """For each a, the sum over the rows of exp(a·z) times their values."""

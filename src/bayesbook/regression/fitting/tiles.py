@@ -1,6 +1,6 @@
 """Sums over the rows for many points at once, which is where a fit spends its time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -21,9 +21,20 @@ def slices(count: int, size: int) -> Iterator[slice]:
     return (slice(first, min(first + size, count)) for first in range(0, count, size))
 
 
+def run_all(jobs: Iterable[Callable[[], None]], cost: float) -> None:
+    """Do jobs that take ``cost`` nanoseconds in all, in threads if that is long enough to pay."""
+    if cost > WORTH_THREADS:
+        threads.side_by_side(jobs)
+    else:
+        for job in jobs:
+            job()
+
+
 def product(rows: Matrix, points: Matrix, out: Matrix) -> Matrix:
     """A tile's matrix product. BLAS does a thin one twice as fast if each row is in one piece."""
-    return np.matmul(np.ascontiguousarray(rows), np.ascontiguousarray(points), out=out)
+    if points.shape[1] > rows.shape[1]:  # Or the copies would cost more than they save.
+        rows, points = np.ascontiguousarray(rows), np.ascontiguousarray(points)
+    return np.matmul(rows, points, out=out)
 
 
 def add_over_rows(totals: Array, term: Term, rows: int, cost: float) -> None:

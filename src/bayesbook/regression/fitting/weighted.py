@@ -4,13 +4,14 @@ Integrating them out removes the funnel in which a small σ pins the mean to a f
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from bayesbook.arrays import Array, Matrix, Vector
 from bayesbook.regression.fitting.series import Series
 from bayesbook.regression.fitting.target import Standardised, possible
-from bayesbook.regression.fitting.tiles import slices
+from bayesbook.regression.fitting.tiles import SMALL_TILE, run_all, slices
 from bayesbook.regression.fitting.weighted_sums import MOST_PRODUCTS, WeightedSums, pairs_of
 
 
@@ -42,7 +43,9 @@ class ModelledSigma:
         self.sums = WeightedSums(self._rows, data.Z, series)
         prior_rows = np.column_stack([data.mean_prior.A, data.mean_prior.a])
         self._prior_products = (prior_rows.T @ prior_rows)[self.sums.pairs]
-        self.cost = 200 + self.sums.cost + 20 * len(self._prior_products)
+        self._last_fit: tuple[Vector, tuple[Matrix, Vector, Vector]] | None = None
+        self._solving_cost = 200 + 15 * len(self._prior_products)
+        self.cost = self._solving_cost + self.sums.cost
 
     def starts(self) -> Matrix:
         others = [g for _, g in self._data.if_the_prior_is_right()]
@@ -67,7 +70,7 @@ class ModelledSigma:
         return L, log_volumes, possible(np.where(overflowed, -np.inf, log_ps))
 
     def _batches(self, points: Matrix) -> Iterator[slice]:
-        return slices(len(points), max(2**19 // len(self._prior_products), 256))
+        return slices(len(points), max(2**18 // len(self._prior_products), 256))
 
     def log_densities(self, points: Matrix) -> Vector:
         return np.concatenate([self._factor(points[some])[-1] for some in self._batches(points)])
@@ -75,13 +78,16 @@ class ModelledSigma:
     def coefficients(self, g: Matrix, u: Matrix) -> tuple[Matrix, Vector, Vector]:
         """The b that lie u standard errors from each weighted fit, log |db/du|, and g's density."""
         drawn, log_volumes, log_ps = u.T.copy(), np.empty(len(g)), np.empty(len(g))
-        for some in self._batches(g):
+
+        def solve(some: slice) -> None:
             L, log_volumes[some], log_ps[some] = self._factor(g[some])
             b = drawn[:, some]
             b += L[-1, :-1]
             for j in reversed(range(len(b))):  # Solves Lᵀ b = that, for all points at once.
                 b[j] /= L[j, j]
                 b[:j] -= L[j, :j] * b[j]
+
+        run_all((partial(solve, some) for some in self._batches(g)), len(g) * self._solving_cost)
         return drawn.T, log_volumes, log_ps
 
     def complete(self, points: Matrix, rng: np.random.Generator) -> tuple[Matrix, Vector]:
@@ -89,24 +95,36 @@ class ModelledSigma:
         b, _, log_ps = self.coefficients(points, normals.T)
         return self._data.in_units(b, points), log_ps
 
-    def _weighted_fit(self, g: Vector) -> tuple[Matrix, Vector]:
-        """A basis whose rows' squared lengths are the leverages, and the standardised errors."""
-        weighted = self._rows * np.exp(self._data.Z @ -g)[:, None]
+    def _weighted_fit(self, g: Vector) -> tuple[Matrix, Vector, Vector]:
+        """A basis for the weighted columns, the standardised errors, and each row's surprise.
+
+        The surprise is the squared error plus the leverage, and averages 1 where σ is right.
+        """
+        last = self._last_fit  # A climb asks for the gradient and the Hessian at each point.
+        if last and np.array_equal(last[0], g):
+            return last[1]
+        last = self._last_fit = None  # It is as large as the data.
         L = self._factor(g[None])[0][:, :, 0]
-        basis = (np.linalg.inv(L[:-1, :-1]) @ weighted.T[:-1]).T
-        return basis, weighted[:, -1] - basis @ L[-1, :-1]
+        inverse = np.linalg.inv(L[:-1, :-1])
+        turn = np.vstack([inverse, -L[-1, :-1] @ inverse])
+        columns = np.column_stack([turn, np.eye(len(L))[-1]]) @ self._rows.T
+        columns *= np.exp(self._data.Z @ -g)
+        fit = columns[:-1], columns[-1], np.einsum("ji,ji->i", columns, columns)
+        self._last_fit = g.copy(), fit
+        return fit
 
     def gradient(self, point: Vector) -> Vector:
-        basis, errors = self._weighted_fit(point)
-        surprise = errors**2 + np.einsum("ij,ij->i", basis, basis) - 1
-        return surprise @ self._data.Z + self._data.spread_prior.derivatives(point)[0]
+        surprise = self._weighted_fit(point)[-1]
+        return (surprise - 1) @ self._data.Z + self._data.spread_prior.derivatives(point)[0]
 
     def hessian(self, point: Vector) -> Matrix:
         Z = self._data.Z
-        basis, errors = self._weighted_fit(point)
-        direct = (Z.T * (errors**2 + np.einsum("ij,ij->i", basis, basis))) @ Z
+        basis, errors, surprise = self._weighted_fit(point)
         # As σ changes, the fit shifts and the leverages change, and both soften the curvature.
-        shifts = (Z.T * errors) @ basis
-        levers = np.array([((basis.T * column) @ basis).ravel() for column in Z.T])
-        softening = 4 * shifts @ shifts.T + 2 * levers @ levers.T
-        return softening - 2 * direct + self._data.spread_prior.derivatives(point)[1]
+        shifts = (Z.T * errors) @ basis.T
+        levers = np.zeros((Z.shape[1], len(basis), len(basis)))
+        for rows in slices(len(Z), max(SMALL_TILE // len(basis), 512)):
+            for lever, column in zip(levers, Z[rows].T, strict=True):
+                lever += (basis[:, rows] * column) @ basis[:, rows].T
+        softening = 4 * shifts @ shifts.T + 2 * np.tensordot(levers, levers, ([1, 2], [1, 2]))
+        return softening - 2 * (Z.T * surprise) @ Z + self._data.spread_prior.derivatives(point)[1]

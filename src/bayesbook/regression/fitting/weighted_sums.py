@@ -39,12 +39,15 @@ class WeightedSums:
         """Read the rows once, so that points near ``centre`` need not."""
         if self._series is None:
             return
-        weights = np.exp(self._Z @ (-2 * centre))[:, None]
-        blocks = (
-            (self._Z[some], self._products(some) * weights[some])
-            for some in slices(len(weights), max(SMALL_TILE // len(self.pairs[0]), 512))
+        roots = np.exp(self._Z @ -centre)[:, None]
+        self._expansion = (
+            centre,
+            self._series.moments(
+                self._Z,
+                lambda some: self._products(self._rows[some] * roots[some]),
+                len(self.pairs[0]),
+            ),
         )
-        self._expansion = centre, self._series.moments(blocks)
 
     def __call__(self, g: Matrix) -> Matrix:
         if self._series is None or self._expansion is None:
@@ -64,7 +67,7 @@ class WeightedSums:
         # With every product of two columns at hand, one matrix product weights them for all points.
         def term(rows: slice, points: slice, spare: Array) -> Matrix:
             weights = product(self._Z[rows], exponents[points].T, out=spare[0])
-            products = self._products(rows) if kept is None else kept[rows]
+            products = self._products(self._rows[rows]) if kept is None else kept[rows]
             return np.exp(weights, out=weights).T @ products
 
         sums, kept = np.zeros((len(g), len(self.pairs[0]))), self._kept_products
@@ -72,12 +75,18 @@ class WeightedSums:
         return sums
 
     def _at_one(self, g: Vector) -> Vector:
-        weighted = self._rows * np.exp(self._Z @ -g)[:, None]
-        return (weighted.T @ weighted)[self.pairs]
+        roots, size = np.exp(self._Z @ -g)[:, None], self._rows.shape[1]
+        gram = np.zeros((size, size))
+        for some in slices(len(roots), max(SMALL_TILE // size, 512)):
+            weighted = self._rows[some] * roots[some]
+            gram += weighted.T @ weighted
+        return gram[self.pairs]
 
-    def _products(self, rows: slice) -> Matrix:
-        columns = self._rows[rows].T
-        return (columns[self.pairs[0]] * columns[self.pairs[1]]).T
+    def _products(self, rows: Matrix) -> Matrix:
+        products, end = np.empty((len(self.pairs[0]), len(rows))), 0
+        for count, column in enumerate(rows.T, start=1):
+            np.multiply(rows.T[:count], column, out=products[end : (end := end + count)])
+        return products.T
 
     @cached_property
     def _kept_products(self) -> Matrix | None:
@@ -86,5 +95,5 @@ class WeightedSums:
             return None
         products = np.empty(shape)
         for rows in slices(shape[0], 1024):
-            products[rows] = self._products(rows)
+            products[rows] = self._products(self._rows[rows])
         return products
