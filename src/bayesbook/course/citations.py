@@ -1,19 +1,31 @@
 """Citations as plain text: "Author (year)" in the prose, and a list at the end."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
-from pybtex.database import Entry, Person, parse_file
+from pybtex.backends.plaintext import Backend
+from pybtex.database import Entry, Person
+from pybtex.database.input.bibtex import Parser
 from pybtex.richtext import Text
 from pybtex.style.formatting.plain import Style
 
 from bayesbook.course import CourseError
+
+# Made once: asked for by name, each would have pybtex search every installed package for plug-ins.
+PLAIN_TEXT, STYLE = Backend(), Style()
+
+
+@lru_cache(maxsize=1)
+def _entries(bibliography: str) -> Mapping[str, Entry]:
+    return Parser().parse_string(bibliography).entries
 
 
 class Citations:
     """The sources that one chapter cites."""
 
     def __init__(self, bibliography: Path) -> None:
-        self.entries = parse_file(bibliography, encoding="utf-8").entries
+        self.entries = _entries(bibliography.read_text("utf-8"))
         self.cited: dict[str, Entry] = {}
 
     def cite(self, key: str) -> str:
@@ -24,7 +36,7 @@ class Citations:
 
     def reference_list(self) -> list[str]:
         entries = sorted(self.cited.values(), key=_author_and_year)
-        return [Style().format_entry("", entry).text.render_as("text") for entry in entries]
+        return [STYLE.format_entry("", entry).text.render(PLAIN_TEXT) for entry in entries]
 
 
 def _author_and_year(entry: Entry) -> str:
@@ -34,4 +46,4 @@ def _author_and_year(entry: Entry) -> str:
 
 
 def _surname(person: Person) -> str:
-    return Text.from_latex(" ".join(person.prelast_names + person.last_names)).render_as("text")
+    return Text.from_latex(" ".join(person.prelast_names + person.last_names)).render(PLAIN_TEXT)
