@@ -1,16 +1,5 @@
 """Figures with sliders. The package computes every frame beforehand, and Altair shows one."""
 
-from bayesbook.explorers.explorer import Explorer
-from bayesbook.explorers.foundations import prior_to_posterior, settling_chain
-from bayesbook.explorers.samplers import growing_run, metropolis_steps, sampler_race
-from bayesbook.explorers.variance import changing_spread
+import lazy_loader
 
-__all__ = [
-    "Explorer",
-    "changing_spread",
-    "growing_run",
-    "metropolis_steps",
-    "prior_to_posterior",
-    "sampler_race",
-    "settling_chain",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

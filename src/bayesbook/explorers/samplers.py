@@ -180,7 +180,7 @@ def growing_run(seed: Seed = 1) -> Explorer:
     traces, frames = [], []
     for size in jump.values:
         run = mcmc.metropolis(
-            line.log_posterior,
+            line.compiled_log_posterior(),
             starts,
             step=(size, *line.NAIVE_STEP[1:]),
             draws=longest,
