@@ -47,10 +47,14 @@ class Conditional:
         )
 
     def given(self, sigma: Array | float) -> tuple[Array, Array]:
-        """The mean and precision of u. For a vector of σ, each has a row."""
-        weights = 1 / sigma**2
-        precision, mean = (np.multiply.outer(of, weights).T for of in (self.data, self.data_pull))
-        precision += self.prior  # Each column is one stretch of memory, so NumPy's loops are long.
-        mean += self.prior_pull
-        mean /= precision
-        return mean, precision
+        """The mean and precision of u. For a vector of σ, call this on ``as_columns()``."""
+        weight = 1 / sigma**2
+        precision = self.data * weight + self.prior
+        return (self.data_pull * weight + self.prior_pull) / precision, precision
+
+    def as_columns(self) -> "Conditional":
+        """The same with every vector upright, so that each σ of many gets a column."""
+        vectors = self.data, self.data_pull, self.prior, self.prior_pull
+        data, data_pull, prior, prior_pull = (vector[:, None] for vector in vectors)
+        centre = self.centre[:, None]
+        return Conditional(centre, self.axes, data, data_pull, prior, prior_pull, self.squares)

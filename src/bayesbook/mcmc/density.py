@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -82,9 +82,9 @@ def _compile(loop: Any, *calls: Function) -> Any:
 def _allow_in_compiled_code(function: Function) -> None:
     from numba.extending import overload
 
-    if function in LOOPS:  # Only these may reorder their sums.
-        options: Any = {"forceinline": True, "fastmath": {"reassoc"}}
-        options["_nrt"] = function is assign_result  # It must free the array that it is handed.
-        overload(function, jit_options=options, strict=False)(lambda *_: LOOPS[function])
-    else:
-        overload(function, inline="always", strict=False)(wraps(function)(lambda *_: function))
+    options: Any = {
+        "forceinline": True,
+        "fastmath": {"reassoc"} if function in LOOPS else False,  # Only these may reorder sums.
+        "_nrt": function is assign_result,  # It must free the array that it is handed.
+    }
+    overload(function, jit_options=options, strict=False)(lambda *_: LOOPS.get(function, function))

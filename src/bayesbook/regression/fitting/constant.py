@@ -35,7 +35,8 @@ class ConstantSigma:
         self._fit, self._mean, self._prior, self._s = fit, mean, sigma, fit.sigma
         self._origin = fit.coefficients
         A, a = mean.moved(self._origin, np.eye(len(fit.R)))
-        self._conditional = Conditional.of(fit.R, np.zeros(len(a)), fit.squares, A, a, self._s)
+        conditional = Conditional.of(fit.R, np.zeros(len(a)), fit.squares, A, a, self._s)
+        self._conditional = conditional.as_columns()
         self._doubted = a @ a > 9
         self.cost = 30 + 20.0 * len(a)
 
@@ -56,7 +57,7 @@ class ConstantSigma:
         heights *= precisions
         heights -= np.log(precisions)
         log_ps = (
-            (heights.sum(axis=1) - self._conditional.squares / sigma**2) / 2
+            (heights.sum(axis=0) - self._conditional.squares / sigma**2) / 2
             - self._fit.rows * logs
             + log_scale_prior(self._prior, math.log(self._s) + logs)
         )
@@ -73,11 +74,11 @@ class ConstantSigma:
 
     def complete(self, points: Matrix, rng: np.random.Generator) -> tuple[Matrix, Vector]:
         sigma, means, precisions, log_ps = self._given(points[:, 0])
-        u = rng.standard_normal(means.T.shape)
-        u /= np.sqrt(precisions.T)
-        u += means.T
+        u = rng.standard_normal(means.shape)
+        u /= np.sqrt(precisions)
+        u += means
         parameters = np.empty((len(u) + 1, len(sigma)))
         np.matmul(self._conditional.axes, u, out=parameters[:-1])
-        parameters[:-1] += (self._origin + self._conditional.centre)[:, None]
+        parameters[:-1] += self._origin[:, None] + self._conditional.centre
         parameters[-1] = sigma
         return parameters.T, log_ps
