@@ -12,7 +12,7 @@ import numpy as np
 
 from bayesbook.arrays import Array, Matrix, Vector
 from bayesbook.regression import line
-from benchmarks import jax_models
+from benchmarks import jax_models, jax_series
 from benchmarks.measure import Sampler, timed
 from benchmarks.regressions import CHAINS, DRAWS, Regression
 
@@ -71,8 +71,8 @@ def regression_hmc(
         density, data, start = jax_models.prepare(model, *rows)
         mode, root = jax_models.laplace(density, data, start)
         if series:
-            density = jax_models.modelled_sigma_by_series
-            data = jax_models.series_data(*rows, np.asarray(mode))
+            density = jax_series.density
+            data = jax_series.prepare(*rows, np.asarray(mode), np.asarray(root))
         return chains(density)(seed, data, mode, root)
 
     def sample(seed: int) -> tuple[Array, float]:

@@ -4,7 +4,6 @@ A point is β, then the coefficients of log σ, then log(ν - 2) if the errors a
 takes its functions from ``xp``, so that PyTensor can build it too.
 """
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,10 +12,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import gammaln
-from scipy.special import factorial
 
 from bayesbook.arrays import Array, Matrix, Vector
-from bayesbook.regression.fitting.series import Series
 from benchmarks.measure import Answer
 from benchmarks.regressions import Regression
 
@@ -48,39 +45,6 @@ def modelled_sigma(data: Data, point: jax.Array, xp: Any = jnp) -> jax.Array:
     beta, gamma = point[: -len(Z_total)], point[-len(Z_total) :]
     squares = (y - _times(X, beta)) ** 2 * xp.exp(_times(Z, -2 * gamma))
     return -Z_total @ gamma - 0.5 * xp.sum(squares)
-
-
-def modelled_sigma_by_series(data: Data, point: jax.Array) -> jax.Array:
-    """With the rows replaced by a power series around the mode, as in ``fit``."""
-    mode, axes, middle, moments, Z_total = data
-    move = point - mode
-    a = -2 * axes @ move[-3:]
-    degree = (math.isqrt(8 * len(moments) + 1) - 3) // 2
-    first, second = _exponents(degree)
-    powers = jnp.stack([a[1:] ** power for power in range(degree + 1)])
-    line = jnp.append(-move[:-3], 1)
-    squares = (powers[first, 0] * powers[second, 1]) @ moments @ jnp.outer(line, line).ravel()
-    return -Z_total @ point[-3:] - 0.5 * jnp.exp(a @ middle) * squares
-
-
-def _exponents(degree: int) -> tuple[Array, Array]:
-    return np.nonzero(np.add.outer(*[np.arange(degree + 1)] * 2) <= degree)
-
-
-def series_data(X: Matrix, y: Vector, Z: Matrix, mode: Vector) -> Data:
-    """What that needs, to the same degree as ``fit``. Z is an intercept and two predictors."""
-    axes = np.linalg.cholesky(Z.T @ Z / len(Z), upper=True)
-    unit = Z @ np.linalg.inv(axes)
-    degree, middle = Series.of(unit).degree, unit.mean(axis=0)
-    first, second = _exponents(degree)
-    u, v = (np.vander(column, degree + 1, increasing=True).T for column in (unit - middle).T[1:])
-    rows = np.vstack([X.T, y - X @ mode[:-3]]) * np.exp(-Z @ mode[-3:])
-    moments = 0
-    for at in (slice(start, start + 512) for start in range(0, len(y), 512)):
-        products = (rows[:, None, at] * rows[:, at]).reshape(len(rows) ** 2, -1)
-        moments += (u[first, at] * v[second, at]) @ products.T
-    moments /= (factorial(first) * factorial(second))[:, None]
-    return mode, axes, middle, moments, Z.sum(axis=0)
 
 
 def student(data: Data, point: jax.Array, xp: Any = jnp) -> jax.Array:

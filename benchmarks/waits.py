@@ -13,9 +13,11 @@ from pathlib import Path
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
 import bayesbook as bb
-from bayesbook.course.chapters import chapter_paths, read_chapter
+from bayesbook.course.cache import OutputCache
+from bayesbook.course.chapters import book_root, chapter_paths, read_chapter
 from bayesbook.course.execution import run_chapters
 from bayesbook.course.notebooks import write_notebooks
 from bayesbook.exercises import assess, find
@@ -39,11 +41,12 @@ def _process(*words: object) -> Callable[[], object]:
     return partial(subprocess.run, list(map(str, words)), check=True, stdout=subprocess.DEVNULL)
 
 
-def start(_: Path) -> Lines:
+def start(scratch: Path) -> Lines:
     yield _line(
         "a process that imports `bayesbook`", _process(sys.executable, "-c", "import bayesbook")
     )
     yield _line("`bayesbook --help`", _process(BAYESBOOK, "--help"))
+    yield _line("`bayesbook notebooks`", _process(BAYESBOOK, "notebooks", scratch))
     for sampler, functions in [("metropolis", "f"), ("hmc", "f, numba.njit(lambda t: -t)")]:
         script = (
             "import numba, bayesbook as bb; f = numba.njit(lambda t: -t[0] ** 2 / 2);"
@@ -57,16 +60,18 @@ def growth(_: Path) -> Lines:
     """Ten times the rows should take no more than ten times as long."""
     kinds: dict[str, dict] = {
         "constant σ": {},
-        "modelled σ": {"spread": 2},
+        "log σ on two": {"spread": 2},
         "Student-t": {"student": True},
     }
     for kind, options in kinds.items():
         models = [simulated(rows, 5, **options) for rows in (2000, 20_000, 200_000)]
         times = [duration(median_seconds(partial(model.fit, 1))) for model in models]
-        yield [f"`fit`, {kind}, 5 predictors; 2,000, 20,000, 200,000 rows", ", ".join(times)]
+        yield [f"`fit`, 5 predictors, {kind}; 2,000, 20,000, 200,000 rows", ", ".join(times)]
 
 
 def wide(_: Path) -> Lines:
+    model = simulated(20_000, 8, spread=8)
+    yield _line("`fit`, log σ on eight predictors, 20,000 rows", partial(model.fit, 1))
     for rows in (2000, 500):
         model = simulated(rows, 149, student=True)
         yield _line(f"`fit`, Student-t, {rows:,} rows, 150 coefficients", partial(model.fit, 1))
@@ -110,6 +115,7 @@ def read(scratch: Path) -> Lines:
     simulated(MILLION, 9).frame.round(7).to_csv(path, index=False)
     size = f"{path.stat().st_size / 1e6:.0f} MB"
     yield _line(f"`read_table`, a {size} CSV of a million rows", partial(bb.read_table, path))
+    yield _line("`pandas.read_csv` on that file, for comparison", partial(pd.read_csv, path))
     yield _line("`bayesbook fit` on that file", _process(BAYESBOOK, "fit", path, "y ~ ."))
 
 
@@ -148,8 +154,9 @@ def chapters(_: Path) -> Lines:
 
 
 def build(scratch: Path) -> Lines:
+    shutil.rmtree(OutputCache(book_root()).folder, ignore_errors=True)
     site = _process(BAYESBOOK, "build", "--out", scratch / "site")
-    yield ["`bayesbook build`, running any chapter that is not cached", duration(timed(site)[1])]
+    yield ["`bayesbook build`, running every chapter", duration(timed(site)[1])]
     yield ["`bayesbook build`, with every chapter cached", duration(timed(site)[1])]
 
 

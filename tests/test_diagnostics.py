@@ -170,3 +170,7 @@ def test_rank_r_hat_is_that_of_arviz(length, places):
     values = (autoregression(0.6, (3, length, 2)) * [[[1]], [[1]], [[2]]]).round(places)
     theirs = array_stats.rhat(values.transpose(2, 0, 1))
     assert_allclose(diagnostics.rank_r_hat(Draws(values)), theirs)
+
+
+def test_a_coin_that_alternates_has_a_rank_r_hat():
+    assert diagnostics.rank_r_hat(Draws(np.tile([0.0, 1], (4, 50))[:, :, None])) < 1.01

@@ -104,7 +104,7 @@ def test_hmc_agrees_with_the_independence_sampler(kind, monkeypatch):
 def test_integrating_the_coefficients_out_changes_nothing(monkeypatch):
     collapsed = bb.fit(LINE, "y ~ x", sigma="~ x", seed=1)
     monkeypatch.setattr(fitter, "worth_integrating", lambda _: False)
-    monkeypatch.setattr(fitter, "short_series", lambda *_: None)
+    monkeypatch.setattr(fitter, "series_is_likely", lambda _: False)
     joint = bb.fit(LINE, "y ~ x", sigma="~ x", seed=2)
     assert "Gibbs" in collapsed.sampler and "Gibbs" not in joint.sampler
     assert gap_in_mcse(collapsed.draws, joint.draws) < 4

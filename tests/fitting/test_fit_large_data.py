@@ -69,7 +69,7 @@ def test_one_small_group_rules_the_short_cuts_out():
 def test_leaving_many_coefficients_in_changes_nothing(monkeypatch):
     options = {"frame": table(1000, 8), "formula": "y ~ .", "sigma": "~ x0", "seed": 1}
     integrated = bb.fit(**options)
-    monkeypatch.setattr(fitter, "short_series", lambda *_: None)
+    monkeypatch.setattr(fitter, "series_is_likely", lambda _: False)
     left_in = bb.fit(**options)
     assert "Gibbs" in integrated.sampler and "Gibbs" not in left_in.sampler
     one, other = left_in.summary(), integrated.summary()

@@ -58,6 +58,16 @@ def test_student_errors_with_half_the_rows_on_a_plane(rows, size):
     assert fit(rows // 3, "flat").convergence.passed
 
 
+def test_a_plane_is_found_among_those_that_fit_only_some_categories():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        table = dict(zip("abcd", 1.0 * (rng.random((4, 400)) < 0.2), strict=True))
+        off = np.where(np.arange(400) < 215, 0, 1 + rng.exponential(size=400))
+        table |= {"y": sum(table.values()) + off, "x": rng.normal(size=400)}
+        with pytest.raises(ValueError, match="on one plane"):
+            bb.fit(table, "y ~ .", family="student", priors="flat")
+
+
 def test_outliers_that_contradict_each_other_make_two_peaks():
     table = {"x": [100, 100, *x[2:]], "y": [40, -40, *NOISE[2:]]}
     with pytest.raises(bb.NotConverged, match="separate peaks, with x near"):

@@ -10,7 +10,7 @@ from bayesbook.draws import Draws
 from bayesbook.mcmc import threads
 from bayesbook.mcmc.independent import StudentT
 from bayesbook.regression.design import build_design
-from bayesbook.regression.fitting import batches, fitter, weighted_sums
+from bayesbook.regression.fitting import batches, fitter
 from bayesbook.regression.fitting.joint import _sum_of_log1p
 from bayesbook.regression.fitting.series import Series
 from bayesbook.regression.fitting.tiles import add_over_rows
@@ -40,9 +40,9 @@ SIGMA_COLUMNS = {
 def test_the_series_gives_the_rows_sums_to_twelve_digits(columns, monkeypatch):
     rng = np.random.default_rng(1)
     Z, rows = unit_columns(*columns(rng.normal(size=(900, 2)))), rng.uniform(1, 2, (900, 3))
-    series, centre = Series.of(Z), rng.normal(0, 0.2, Z.shape[1])
-    sums = WeightedSums(rows, Z, series)
-    sums.expand_around(centre)
+    centre, sums = rng.normal(0, 0.2, Z.shape[1]), WeightedSums(rows, Z)
+    sums.expand_around(centre, np.eye(len(centre)) / 45)
+    series = sums.expansion.series
     # The error is worst on the edge of the series' reach, towards and away from an extreme row.
     directions = np.vstack([Z - series.middle, series.middle - Z]) + 1e-9
     edge = centre + 0.499 * series.radius * directions / np.linalg.norm(directions, axis=1)[:, None]
@@ -53,26 +53,33 @@ def test_the_series_gives_the_rows_sums_to_twelve_digits(columns, monkeypatch):
 
 
 def test_a_row_of_great_leverage_rules_the_series_out():
-    assert Series.of(unit_columns(np.ones(5000), np.arange(5000) == 0)) is None
+    assert Series.of(unit_columns(np.ones(5000), np.arange(5000) == 0), np.eye(2) / 100) is None
 
 
 @pytest.mark.parametrize("points", [1, 17, 300])
-@pytest.mark.parametrize("room", [0, 10**9])
-def test_the_rows_give_the_same_sums_in_any_batch(points, room, monkeypatch):
-    monkeypatch.setattr(weighted_sums, "MOST_PRODUCTS", room)
+def test_the_rows_give_the_same_sums_in_any_batch(points):
     rng = np.random.default_rng(1)
     rows, Z, g = rng.uniform(1, 2, (1100, 4)), rng.normal(size=(1100, 2)), rng.random((points, 2))
-    assert WeightedSums(rows, Z, None)(g) == pytest.approx(plain_sums(rows, Z, g), rel=1e-12)
+    assert WeightedSums(rows, Z)(g) == pytest.approx(plain_sums(rows, Z, g), rel=1e-12)
 
 
-def test_a_large_fit_seldom_goes_back_to_the_rows(monkeypatch):
+@pytest.mark.parametrize("outlier", [0, 250])  # It widens the posterior of σ's slope fourfold.
+def test_a_large_fit_seldom_goes_back_to_the_rows(outlier, monkeypatch):
     rng, counted, from_rows = np.random.default_rng(1), [], WeightedSums._from_rows
-    table = pd.DataFrame(rng.normal(size=(5000, 3)), columns=["x", "z", "y"])
+    table = pd.DataFrame(rng.uniform(-1, 1, (10_000, 3)), columns=["x", "z", "y"])
+    table.loc[0, ["z", "y"]] = 0, outlier
     monkeypatch.setattr(
         WeightedSums, "_from_rows", lambda self, g: counted.append(len(g)) or from_rows(self, g)
     )
-    fitter.fit(table.assign(y=table.y * np.exp(table.z)), "y ~ x", sigma="~ x + z", seed=1)
+    fitter.fit(table, "y ~ x", sigma="~ z", seed=1)
     assert 0 < sum(counted) < 80
+
+
+def test_many_coefficients_stay_in_if_the_series_is_too_long_after_all(monkeypatch):
+    table = pd.DataFrame(np.random.default_rng(1).uniform(size=(2000, 10))).add_prefix("x")
+    assert "Gibbs" in fitter.fit(table, "x0 ~ .", sigma="~ x1", seed=1).sampler
+    monkeypatch.setattr(WeightedSums, "expand_around", lambda *_: None)
+    assert "Gibbs" not in fitter.fit(table, "x0 ~ .", sigma="~ x1", seed=1).sampler
 
 
 @pytest.mark.parametrize("cores", [1, 3])

@@ -106,3 +106,10 @@ def test_compiled_loops_free_the_arrays_that_users_functions_make():
     subprocess.run(
         [sys.executable, "-c", script], check=True, env=os.environ | {"NUMBA_NRT_STATS": "1"}
     )
+
+
+def test_functions_that_numba_compiles_afresh_inside_a_loop_may_make_arrays():
+    density = numba.njit(lambda theta, *_: -0.5 * (theta**2).sum())
+    gradient = numba.njit(lambda theta, *_: -theta)
+    for sample in (metropolis, hmc):
+        assert sample(density, gradient) == pytest.approx(sample(careless, careless_gradient))

@@ -29,7 +29,7 @@ class Ranked:
         distances = np.abs(self._ordered - (self._ordered[middle - 1] + self._ordered[middle]) / 2)
         nearest = distances.argsort(kind="stable")  # Quick, since it only merges two sorted runs.
         folded = self._normal_scores(self._order[nearest], distances[nearest])
-        return np.maximum(_r_hat(self._scores), _r_hat(folded))
+        return np.fmax(_r_hat(self._scores), _r_hat(folded))
 
     def bulk_size(self) -> float:
         return _effective_size(self._scores)

@@ -1,4 +1,4 @@
-"""The one loop that runs chains. A sampler only says how to warm one up and how to advance it."""
+"""The loop that runs chains. A sampler only says how to warm one up and how to advance it."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

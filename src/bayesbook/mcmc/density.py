@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesbook.arrays import Vector
-from bayesbook.mcmc.in_place import LOOPS, assign_result
+from bayesbook.mcmc.in_place import CALLING_USERS, LOOPS
 
 type LogDensity = Callable[[Vector], float]
 type Function = Callable[..., Any]
@@ -85,6 +85,6 @@ def _allow_in_compiled_code(function: Function) -> None:
     options: Any = {
         "forceinline": True,
         "fastmath": {"reassoc"} if function in LOOPS else False,  # Only these may reorder sums.
-        "_nrt": function is assign_result,  # It must free the array that it is handed.
+        "_nrt": function in CALLING_USERS,  # Their functions may make arrays, and return them.
     }
     overload(function, jit_options=options, strict=False)(lambda *_: LOOPS.get(function, function))

@@ -2,6 +2,9 @@
 
 In compiled code, making an array of three numbers takes longer than a whole leapfrog step should.
 So each one-line function here has a twin in ``LOOPS``, which numba compiles in its place.
+
+A user's function always gets a copy, which it may edit. A plain function may also keep it. The
+twins make their copy in ``spare``.
 """
 
 from collections.abc import Callable
@@ -11,13 +14,12 @@ import numpy as np
 
 from bayesbook.arrays import Matrix, Vector
 
+type OneNumber = Callable[[Vector], float]
+type OneEach = Callable[[Vector], Vector]
+
 
 def assign(target: Vector, source: Vector) -> None:
     target[:] = source
-
-
-def assign_result(target: Vector, function: Callable[[Vector], Vector], theta: Vector) -> None:
-    target[:] = function(theta)
 
 
 def add(theta: Vector, jump: Vector, out: Vector) -> Vector:
@@ -32,14 +34,16 @@ def squared_length(vector: Vector) -> float:
     return float(vector.dot(vector))
 
 
-def lend(theta: Vector, spare: Vector) -> Vector:
-    """A copy for a user's function, which may edit it. A plain function may also keep it."""
-    return theta.copy()
+def value_at(function: OneNumber, theta: Vector, spare: Vector) -> float:
+    return function(theta.copy())
 
 
-def lend_sum(theta: Vector, jump: Vector, spare: Vector) -> Vector:
-    """The same for ``theta + jump``."""
-    return theta + jump
+def value_after(function: OneNumber, theta: Vector, jump: Vector, spare: Vector) -> float:
+    return function(theta + jump)
+
+
+def assign_values(target: Vector, function: OneEach, theta: Vector, spare: Vector) -> None:
+    target[:] = function(theta.copy())
 
 
 def _assign(target: Vector, source: Vector) -> None:
@@ -47,10 +51,10 @@ def _assign(target: Vector, source: Vector) -> None:
         target[i] = source[i]
 
 
-def _assign_result(target: Vector, function: Callable[[Vector], Vector], theta: Vector) -> None:
-    result = function(theta)
-    for i in range(len(target)):
-        target[i] = result[i]
+def _add(theta: Vector, jump: Vector, out: Vector) -> Vector:
+    for i in range(len(out)):
+        out[i] = theta[i] + jump[i]
+    return out
 
 
 def _add_product(target: Vector, scale: float, matrix: Matrix, vector: Vector) -> None:
@@ -68,23 +72,28 @@ def _squared_length(vector: Vector) -> float:
     return total
 
 
-def _lend(theta: Vector, spare: Vector) -> Vector:
+def _value_at(function: OneNumber, theta: Vector, spare: Vector) -> float:
     assign(spare, theta)
-    return spare
+    return function(spare)
 
 
-def _add(theta: Vector, jump: Vector, out: Vector) -> Vector:
-    for i in range(len(out)):
-        out[i] = theta[i] + jump[i]
-    return out
+def _value_after(function: OneNumber, theta: Vector, jump: Vector, spare: Vector) -> float:
+    add(theta, jump, spare)
+    return function(spare)
+
+
+def _assign_values(target: Vector, function: OneEach, theta: Vector, spare: Vector) -> None:
+    assign(spare, theta)
+    assign(target, function(spare))
 
 
 LOOPS: dict[Callable[..., Any], Callable[..., Any]] = {
     assign: _assign,
-    assign_result: _assign_result,
+    add: _add,
     add_product: _add_product,
     squared_length: _squared_length,
-    lend: _lend,
-    lend_sum: _add,
-    add: _add,
+    value_at: _value_at,
+    value_after: _value_after,
+    assign_values: _assign_values,
 }
+CALLING_USERS = (value_at, value_after, assign_values)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesbook.arrays import Matrix, Seed, finite_array
+from bayesbook.arrays import Matrix, Seed, Vector, finite_array
 from bayesbook.draws import Draws
 from bayesbook.mcmc.chains import Chain, Transition, run_chains, starting_points
 from bayesbook.mcmc.density import (
@@ -19,7 +19,7 @@ from bayesbook.mcmc.density import (
     returning_one_number,
     safe_in_threads,
 )
-from bayesbook.mcmc.in_place import add, lend_sum
+from bayesbook.mcmc.in_place import add, value_after
 from bayesbook.mcmc.tuning import Accepted, tune_proposal
 
 
@@ -30,35 +30,40 @@ def _steps(
     log_u: Sequence[float],
     visited: Matrix,
     accepted: Accepted,
+    spare: Vector,
 ) -> float:
     """From ``visited[0]``, take each jump with probability min(1, p(proposal) / p(theta)).
 
-    Each new state goes in the next row of ``visited``. Returns the last state's log density.
+    Each new state goes in the next row of ``visited``. Returns the last state's log density, or at
+    once an invalid one, with its place in ``spare``.
     """
-    theta, spare, moves = visited[0], visited[-1], 0
+    theta, moves = visited[0], 0
     for t, jump in enumerate(jumps):
-        log_p_proposal = log_density(lend_sum(theta, jump, spare))
-        if log_p_proposal - log_p <= log_u[t]:
-            continue
-        moves += 1
-        theta, log_p, accepted[t] = add(theta, jump, visited[moves]), log_p_proposal, True
-        if not log_p < math.inf:  # True of NaN as well.
-            break
+        log_p_proposal = value_after(log_density, theta, jump, spare)
+        if not log_p_proposal < math.inf:  # True of NaN as well.
+            add(theta, jump, spare)
+            return log_p_proposal
+        if log_u[t] < log_p_proposal - log_p:
+            accepted[t] = True
+            moves += 1
+            theta, log_p = add(theta, jump, visited[moves]), log_p_proposal
     return log_p
 
 
 def walk(log_density: LogDensity, chain: Chain, jumps: Matrix) -> tuple[Matrix, Accepted]:
     """Propose ``jumps`` in turn. Returns the states visited, and which jumps were accepted."""
-    log_u: Any = -chain.rng.standard_exponential(len(jumps))  # The logs of uniform numbers.
-    visited, accepted = np.empty((len(jumps) + 2, jumps.shape[1])), np.zeros(len(jumps), dtype=bool)
-    visited[0] = chain.theta
+    count, size = jumps.shape
+    log_u: Any = -chain.rng.standard_exponential(count)  # The logs of uniform numbers.
     if not is_compiled(log_density):
         log_u = log_u.tolist()  # Python reads a list faster than an array.
+    visited, accepted, spare = np.empty((count + 1, size)), np.zeros(count, bool), np.empty(size)
+    visited[0] = chain.theta
     steps = like((log_density,), _steps)
-    chain.log_p = steps(log_density, float(chain.log_p), jumps, log_u, visited, accepted)
-    chain.theta = visited[np.count_nonzero(accepted)]
-    if not chain.log_p < math.inf:
-        raise InvalidDensity(chain.log_p, chain.theta)
+    log_p = steps(log_density, float(chain.log_p), jumps, log_u, visited, accepted, spare)
+    if not log_p < math.inf:
+        raise InvalidDensity(log_p, spare)
+    visited = visited[: 1 + np.count_nonzero(accepted)]
+    chain.theta, chain.log_p = visited[-1], log_p
     return visited, accepted
 
 

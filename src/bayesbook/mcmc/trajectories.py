@@ -12,7 +12,7 @@ from bayesbook.arrays import Array, Matrix, Vector
 from bayesbook.mcmc.chains import Chain
 from bayesbook.mcmc.density import InvalidDensity, LogDensity, like
 from bayesbook.mcmc.gradients import Gradient
-from bayesbook.mcmc.in_place import add_product, assign, assign_result, lend, squared_length
+from bayesbook.mcmc.in_place import add_product, assign, assign_values, squared_length, value_at
 
 DIVERGENT = 1000.0  # An energy error that no stable trajectory makes. Stan uses the same.
 
@@ -29,7 +29,7 @@ def glide(
     add_product(momentum, step / 2, transpose, slope)
     for done in range(1, count + 1):
         add_product(theta, step, root, momentum)
-        assign_result(slope, gradient, lend(theta, spare))
+        assign_values(slope, gradient, theta, spare)
         if not math.isfinite(squared_length(slope)):
             break
         # Neighbouring half kicks merge.
@@ -54,7 +54,7 @@ def trajectory(
     glide(gradient, puck, axes, step, count)
     speeding = 0.5 * (squared_length(momentum) - before)
     smooth = math.isfinite(squared_length(slope))
-    end_log_p = log_density(lend(theta, spare)) if smooth else -math.inf
+    end_log_p = value_at(log_density, theta, spare) if smooth else -math.inf
     if not (math.isfinite(end_log_p) or speeding < DIVERGENT):
         return -math.inf, math.nan
     return end_log_p, speeding - (end_log_p - log_p)

@@ -92,9 +92,8 @@ def _sweep_axes(walk: Walk, chain: Chain, root: Matrix) -> tuple[Matrix, Vector,
     chain.progress.extend(sweeps * size)
     done = 0
     while done < sweeps:
-        batch = moves[
-            done : done + 1 + done // 10
-        ]  # As the nudges shrink, they can come less often.
+        # As the nudges shrink, they can come less often.
+        batch = moves[done : done + 1 + min(done // 10, BATCH // size)]
         batch *= steps
         accepted = walk(chain, (batch[:, :, None] * axes).reshape(-1, size))[1].reshape(-1, size)
         batch *= accepted

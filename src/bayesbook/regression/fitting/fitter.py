@@ -18,8 +18,7 @@ from bayesbook.regression.fitting.rough import LeastSquares, rough_fit
 from bayesbook.regression.fitting.sampling import Run, sample
 from bayesbook.regression.fitting.target import Standardised, Target
 from bayesbook.regression.fitting.untangled import Untangled
-from bayesbook.regression.fitting.weighted import ModelledSigma, worth_integrating
-from bayesbook.regression.fitting.weighted_sums import short_series
+from bayesbook.regression.fitting.weighted import ModelledSigma, series_is_likely, worth_integrating
 
 FAMILIES = ("normal", "student")
 
@@ -72,10 +71,8 @@ def fit(
     with one_blas_thread():
         design = build_design(frame, formula, sigma)
         target, resolved = build_target(design, family == "student", priors)
-        # With more rows the posterior is closer to normal, and the proposal needs less tail.
-        df = max(4, math.sqrt(len(design.y) - len(resolved)) / (1 if target.collapsed else 2))
         run = Run(list(resolved), draws, chains, progress)
-        found, scores, sampler = sample(target, run, df, rng)
+        found, scores, sampler = sample(target, run, len(design.y), rng)
     return Fit(design, family, resolved, found, sampler, scores, int(rng.integers(2**63)))
 
 
@@ -107,6 +104,6 @@ def build_target(design: Design, student: bool, wanted: Wanted) -> tuple[Target,
     data = Standardised(X, y, Z, rough, priors)
     if student:
         return Untangled(Joint(data, priors.nu)), priors
-    if (series := short_series(data.Z, X.shape[1])) or worth_integrating(data):
-        return ModelledSigma(data, series), priors
+    if worth_integrating(data) or series_is_likely(data):
+        return ModelledSigma(data), priors
     return Joint(data, None), priors

@@ -18,7 +18,7 @@ type Rows = NDArray[np.bool_]
 
 ROUNDING = 1e-12
 MOST_ROWS_SEARCHED = 1000
-JUDGES = 100
+JUDGES, SHORT_LIST = 120, 40
 
 
 def require_proper(
@@ -140,12 +140,13 @@ def _through_random_rows(
     picks = rng.integers(len(y), size=(tries, size))
     picks = picks[np.linalg.slogdet(Q[picks])[1] > -30 - size * math.log(len(y))]  # They fix one.
     planes = np.linalg.solve(Q[picks], y[picks][..., None])[..., 0]
-    # The rows are in random order, so the first few can judge. By chance they may hold fewer.
+    # The rows are in random order, so the first few can make a short list.
     judges = min(JUDGES + 4 * size, len(y))
-    share = keep / len(y) * (1 if judges == len(y) else 0.6)
-    misses = np.abs(y[:judges] - planes @ Q[:judges].T)
-    misses.partition(at := math.ceil(share * judges - 1e-9) - 1, axis=1)
-    return y - planes[np.argsort(misses[:, at])[:best]] @ Q.T
+    misses = np.sort(np.abs(y[:judges] - planes @ Q[:judges].T), axis=1)
+    short_list = np.argsort(misses[:, : math.ceil(judges * keep / len(y))].sum(axis=1))[:SHORT_LIST]
+    residuals = y - planes[short_list] @ Q.T
+    reach = np.partition(np.abs(residuals), keep - 1, axis=1)[:, keep - 1]
+    return residuals[np.argsort(reach)[:best]]
 
 
 def _least_squares(X: Matrix, y: Vector) -> tuple[Vector, int]:

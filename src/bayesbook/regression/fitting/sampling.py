@@ -4,6 +4,7 @@ Independence Metropolis–Hastings is tried first: it evaluates its proposals in
 regression posteriors are close to normal. Where it would accept too little, HMC takes over.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -19,6 +20,7 @@ from bayesbook.mcmc.trajectories import flick
 from bayesbook.regression.fitting.batches import independent_chains
 from bayesbook.regression.fitting.constant import ConstantSigma
 from bayesbook.regression.fitting.convergence import Convergence, NotConverged
+from bayesbook.regression.fitting.joint import Joint
 from bayesbook.regression.fitting.proposals import (
     GOOD_EFFICIENCY,
     Proposal,
@@ -28,7 +30,7 @@ from bayesbook.regression.fitting.proposals import (
 )
 from bayesbook.regression.fitting.target import Density, Target, log_density_of
 from bayesbook.regression.fitting.untangled import Untangled
-from bayesbook.regression.fitting.weighted import ModelledSigma
+from bayesbook.regression.fitting.weighted import ModelledSigma, worth_integrating
 
 MOST_RUNS = 4  # Of each sampler.
 CHEAP = 3000  # Nanoseconds a point in a batch.
@@ -59,7 +61,7 @@ class Run:
 
 
 @np.errstate(all="ignore")  # Far-out proposals overflow, and are rejected for it.
-def sample(target: Target, run: Run, df: float, rng: np.random.Generator) -> Sampled:
+def sample(target: Target, run: Run, rows: int, rng: np.random.Generator) -> Sampled:
     """Return draws that pass the checks, their scores, and the sampler's name."""
     if isinstance(target, ConstantSigma) and (flat := target.flat_posterior()):
         efficiency = efficiency_of(target, flat, rng)
@@ -67,6 +69,8 @@ def sample(target: Target, run: Run, df: float, rng: np.random.Generator) -> Sam
             sampled := _by_independence(target, flat, efficiency, run, rng)
         ):
             return sampled
+    # With more rows the posterior is closer to normal, and the proposal needs less tail.
+    df = max(4, math.sqrt(rows - len(run.names)) / (1 if target.collapsed else 2))
     if peak := highest_peak(target, run.names):
         guess = StudentT(peak.mode, peak.root, df)
     else:
@@ -74,7 +78,9 @@ def sample(target: Target, run: Run, df: float, rng: np.random.Generator) -> Sam
         bends = np.abs(np.diag(target.hessian(start))).clip(1)
         guess = StudentT(start, np.diag(bends**-0.5), df)
     if isinstance(target, ModelledSigma):
-        target.sums.expand_around(guess.centre)
+        target.sums.expand_around(guess.centre, guess.root)
+        if not (target.sums.expansion or worth_integrating(target.data)):
+            return sample(Joint(target.data, None), run, rows, rng)
     proposal, outline, efficiency = fitted_proposal(target, guess, rng)
 
     density: Density = target

@@ -36,14 +36,15 @@ class Series:
     degree: int
 
     @classmethod
-    def of(cls, Z: Matrix) -> "Series | None":
-        """For the posterior of a = -2g, if it is narrow enough. Z has orthogonal unit columns."""
+    def of(cls, Z: Matrix, root: Matrix) -> "Series | None":
+        """For a = -2g, if g's posterior is narrow enough. Its covariance is ``root @ root.T``."""
         middle = Z.mean(axis=0)
         centred = Z - middle
         varying = np.vecdot(centred.T, centred.T) > 1e-28 * len(Z)
-        radius = (math.sqrt(varying.sum()) + REACH) * math.sqrt(2 / len(Z))
+        widest = np.linalg.norm(root * varying[:, None], 2)
+        radius = 2 * widest * (math.sqrt(varying.sum()) + REACH)
         exponent = radius * math.sqrt(np.einsum("ij,ij->i", centred, centred).max())
-        if exponent > MOST_EXPONENT:
+        if not exponent < MOST_EXPONENT:
             return None
         degree, error = 0, exponent * math.exp(exponent)  # Taylor's bound on what is left out.
         while error > TOLERANCE:
@@ -55,13 +56,19 @@ class Series:
     def terms(self) -> int:
         return math.comb(self.degree + int(self.varying.sum()), self.degree)
 
+    @property
+    def exponents(self) -> NDArray[np.intp]:
+        """The power of each column of Z in each term, as (term, column)."""
+        # With one coordinate 2 and the others 1, a term is 2 to the power of that coordinate.
+        return np.log2(self._powers(1 + np.eye(len(self.middle)))).round().astype(np.intp)
+
     def covers(self, a: Matrix) -> NDArray[np.bool_]:
-        return np.square(a) @ self.varying < self.radius**2
+        return np.square(a) @ self.varying <= self.radius**2
 
     def moments(self, Z: Matrix, values: Callable[[slice], Matrix], size: int) -> Matrix:
         """Each term's sum over the rows of Z, each of which has ``size`` values."""
         parts = np.zeros((PARTS, self.terms, size))
-        blocks = list(slices(len(Z), max(2 * LARGE_TILE // (size + self.terms), 512)))
+        blocks = list(slices(len(Z), max(2 * LARGE_TILE // (size + self.terms), 64)))
 
         def add(part: int) -> None:
             for rows in blocks[part::PARTS]:
@@ -70,8 +77,7 @@ class Series:
         cost = len(Z) * (size + self.terms + 0.04 * size * self.terms)
         run_all((partial(add, part) for part in range(PARTS)), cost)
         # A power of (z₁ + z₂ + ...)ᵈ / d! is divided by the factorial of each of its exponents.
-        exponents = np.log2(self._powers(1 + np.eye(len(self.middle)))).round()
-        return parts.sum(axis=0) / special.factorial(exponents).prod(axis=1, keepdims=True)
+        return parts.sum(axis=0) / special.factorial(self.exponents).prod(axis=1, keepdims=True)
 
     def sums(self, moments: Matrix, a: Matrix) -> Matrix:
         """For each a, the sum over the rows of exp(a·z) times their values."""

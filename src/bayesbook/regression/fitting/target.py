@@ -17,12 +17,14 @@ class Density(Protocol):
     """A posterior, in coordinates that have no units and put the rough fit at zero.
 
     Attributes:
-        cost: Roughly how many nanoseconds each point in a batch takes.
         collapsed: Whether the mean's coefficients are integrated out.
     """
 
-    cost: float
     collapsed: bool
+
+    @property
+    def cost(self) -> float:
+        """Roughly how many nanoseconds each point in a batch takes."""
 
     def log_densities(self, points: Matrix) -> Vector:
         """The log density at each row, up to a constant."""

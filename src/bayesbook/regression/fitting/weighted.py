@@ -9,14 +9,15 @@ from functools import partial
 import numpy as np
 
 from bayesbook.arrays import Array, Matrix, Vector
-from bayesbook.regression.fitting.series import Series
 from bayesbook.regression.fitting.target import Standardised, possible
-from bayesbook.regression.fitting.tiles import SMALL_TILE, run_all, slices
-from bayesbook.regression.fitting.weighted_sums import MOST_PRODUCTS, WeightedSums, pairs_of
+from bayesbook.regression.fitting.tiles import LEAST_WIDTH, SMALL_TILE, run_all, slices
+from bayesbook.regression.fitting.weighted_sums import WeightedSums, pairs_of, short_series
+
+MOST_PRODUCTS = 20_000_000  # 160 MB.
 
 
 def can_integrate(data: Standardised) -> bool:
-    """Whether memory holds every row's products. If not, the coefficients are sampled instead."""
+    """Whether memory holds every row's products, which are needed unless a series replaces them."""
     return len(data.y) * pairs_of(data.X.shape[1]) <= MOST_PRODUCTS
 
 
@@ -30,26 +31,33 @@ def worth_integrating(data: Standardised) -> bool:
     return can_integrate(data) and (coefficients < 8 or coefficients * leverage > 0.1)
 
 
+def series_is_likely(data: Standardised) -> bool:
+    """Whether a series would replace the rows, if the model were right about their errors."""
+    rows, size = data.Z.shape
+    return bool(short_series(data.Z, np.eye(size) / np.sqrt(2 * rows), data.X.shape[1]))
+
+
 class ModelledSigma:
     """The posterior of the coefficients of log σ. ``trust`` multiplies each row's 1/σ."""
 
     collapsed = True
 
-    def __init__(
-        self, data: Standardised, series: Series | None = None, trust: Vector | None = None
-    ) -> None:
-        self._data = data
+    def __init__(self, data: Standardised, trust: Vector | None = None) -> None:
+        self.data = data
         self._rows = data.rows if trust is None else data.rows * trust[:, None]
-        self.sums = WeightedSums(self._rows, data.Z, series)
+        self.sums = WeightedSums(self._rows, data.Z)
         prior_rows = np.column_stack([data.mean_prior.A, data.mean_prior.a])
         self._prior_products = (prior_rows.T @ prior_rows)[self.sums.pairs]
         self._last_fit: tuple[Vector, tuple[Matrix, Vector, Vector]] | None = None
         self._solving_cost = 200 + 15 * len(self._prior_products)
-        self.cost = self._solving_cost + self.sums.cost
+
+    @property
+    def cost(self) -> float:
+        return self._solving_cost + self.sums.cost
 
     def starts(self) -> Matrix:
-        others = [g for _, g in self._data.if_the_prior_is_right()]
-        return np.array([np.zeros(self._data.Z.shape[1]), *others])
+        others = [g for _, g in self.data.if_the_prior_is_right()]
+        return np.array([np.zeros(self.data.Z.shape[1]), *others])
 
     def _factor(self, g: Matrix) -> tuple[Array, Vector, Vector]:
         """At each point, the Cholesky factor of [X y]ᵀ W [X y] plus the prior, the log of the
@@ -65,12 +73,13 @@ class ModelledSigma:
         L = np.linalg.cholesky(grams.transpose(2, 0, 1)).transpose(1, 2, 0)
         pivots = np.einsum("iik->ik", L).copy()  # The last is the weighted residuals' length.
         log_volumes = -np.log(pivots[:-1]).sum(axis=0)
-        log_ps = self._data.spread_prior.log_densities(g) - g @ self._data.Z_total
+        log_ps = self.data.spread_prior.log_densities(g) - g @ self.data.Z_total
         log_ps += log_volumes - 0.5 * pivots[-1] ** 2
         return L, log_volumes, possible(np.where(overflowed, -np.inf, log_ps))
 
     def _batches(self, points: Matrix) -> Iterator[slice]:
-        return slices(len(points), max(2**18 // len(self._prior_products), 256))
+        least = 8 if self.sums.expansion else LEAST_WIDTH
+        return slices(len(points), max(2**18 // len(self._prior_products), least))
 
     def log_densities(self, points: Matrix) -> Vector:
         return np.concatenate([self._factor(points[some])[-1] for some in self._batches(points)])
@@ -91,9 +100,9 @@ class ModelledSigma:
         return drawn.T, log_volumes, log_ps
 
     def complete(self, points: Matrix, rng: np.random.Generator) -> tuple[Matrix, Vector]:
-        normals = rng.standard_normal((self._data.X.shape[1], len(points)))
+        normals = rng.standard_normal((self.data.X.shape[1], len(points)))
         b, _, log_ps = self.coefficients(points, normals.T)
-        return self._data.in_units(b, points), log_ps
+        return self.data.in_units(b, points), log_ps
 
     def _weighted_fit(self, g: Vector) -> tuple[Matrix, Vector, Vector]:
         """A basis for the weighted columns, the standardised errors, and each row's surprise.
@@ -108,17 +117,17 @@ class ModelledSigma:
         inverse = np.linalg.inv(L[:-1, :-1])
         turn = np.vstack([inverse, -L[-1, :-1] @ inverse])
         columns = np.column_stack([turn, np.eye(len(L))[-1]]) @ self._rows.T
-        columns *= np.exp(self._data.Z @ -g)
+        columns *= np.exp(self.data.Z @ -g)
         fit = columns[:-1], columns[-1], np.einsum("ji,ji->i", columns, columns)
         self._last_fit = g.copy(), fit
         return fit
 
     def gradient(self, point: Vector) -> Vector:
         surprise = self._weighted_fit(point)[-1]
-        return (surprise - 1) @ self._data.Z + self._data.spread_prior.derivatives(point)[0]
+        return (surprise - 1) @ self.data.Z + self.data.spread_prior.derivatives(point)[0]
 
     def hessian(self, point: Vector) -> Matrix:
-        Z = self._data.Z
+        Z = self.data.Z
         basis, errors, surprise = self._weighted_fit(point)
         # As σ changes, the fit shifts and the leverages change, and both soften the curvature.
         shifts = (Z.T * errors) @ basis.T
@@ -127,4 +136,4 @@ class ModelledSigma:
             for lever, column in zip(levers, Z[rows].T, strict=True):
                 lever += (basis[:, rows] * column) @ basis[:, rows].T
         softening = 4 * shifts @ shifts.T + 2 * np.tensordot(levers, levers, ([1, 2], [1, 2]))
-        return softening - 2 * (Z.T * surprise) @ Z + self._data.spread_prior.derivatives(point)[1]
+        return softening - 2 * (Z.T * surprise) @ Z + self.data.spread_prior.derivatives(point)[1]
