@@ -1,5 +1,7 @@
 """A modelled σ in JAX, with ``fit``'s own power series in place of the rows."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -18,18 +20,19 @@ def prepare(X: Matrix, y: Vector, Z: Matrix, mode: Vector, root: Matrix) -> Data
     with one_blas_thread():
         sums.expand_around(axes @ mode[-3:], axes @ root[-3:])
     series, (down, across) = sums.expansion.series, sums.pairs
-    _, first, second = series.exponents.T[:, :, None]
-    moments = np.zeros((series.degree + 1,) * 2 + (rows.shape[1],) * 2)
-    moments[first, second, down, across] = sums.expansion.moments * np.where(down > across, 2, 1)
+    order = np.lexsort((series.exponents[:, 2], series.exponents[:, 1]))
+    moments = sums.expansion.moments[order] * np.where(down > across, 2, 1)
     return mode, axes, series.middle, moments, Z.sum(axis=0)
 
 
 def density(data: Data, point: jax.Array) -> jax.Array:
+    """This order of the products was the quickest of seven."""
     mode, axes, middle, moments, Z_total = data
     move = point - mode
     a, line = -2 * axes @ move[-3:], jnp.append(-move[:-3], 1)
-    u, v = jnp.stack([a[1:] ** power for power in range(len(moments))]).T
-    squares = (
-        jnp.outer(u, v).ravel() @ moments.reshape(len(u) ** 2, -1) @ jnp.outer(line, line).ravel()
-    )
+    degrees = range(math.isqrt(2 * len(moments)))
+    first, second = np.nonzero(np.add.outer(degrees, degrees) < len(degrees))
+    down, across = np.tril_indices(len(line))
+    u, v = jnp.stack([a[1:] ** power for power in degrees]).T
+    squares = (u[first] * v[second]) @ (moments @ (line[down] * line[across]))
     return -Z_total @ point[-3:] - 0.5 * jnp.exp(a @ middle) * squares

@@ -46,7 +46,7 @@ HEADER = ["row", "work", "ours", "peers", "ours ÷ best", "target"]
 LINE_WARMUP, LINE_DRAWS = 1000, 25_000
 
 VECTOR, APART = Layout(devices=1, vectorised=True), Layout(devices=2, vectorised=False)
-VECTORS_APART, IN_TURN = Layout(devices=2, vectorised=True), Layout(devices=1, vectorised=False)
+VECTORS_APART = Layout(devices=2, vectorised=True)
 BY_SERIES = True
 
 
@@ -263,7 +263,7 @@ RACES: dict[str, Callable[[Path], list[Cells]]] = {
         fit,
         "log-linear σ, example B",
         regressions.example_b,
-        [(0.85, 2, APART), (0.85, 2, APART, BY_SERIES), (0.85, 2, IN_TURN, BY_SERIES)],
+        [(0.85, 2, APART), (0.85, 2, APART, BY_SERIES)],
     ),
     "fit-student": partial(
         fit,

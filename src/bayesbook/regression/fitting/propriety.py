@@ -33,12 +33,14 @@ def require_proper(
         return
     Q, R = np.linalg.qr(design.Z)
     held = [isinstance(prior, Normal) for prior in priors]
-    for label, rows in _groups(design, design.Z, Q):
+    for name, rows in _groups(design, design.Z, Q):
         # The change in log σ that comes closest to shrinking this group's σ and no other's.
         change = -Q @ Q[rows].sum(axis=0)
         change -= change[~rows].min()
         if change.sum() > -1e-6:
             continue
+        numbers = list(design.frame.index[np.flatnonzero(rows)[:20]])
+        label = name or f"row{'s' * (len(numbers) > 1)} {listed(numbers)}"
         X, y = design.X[rows], design.y[rows]
         beta, rank = _least_squares(X, y)
         pulls = np.abs(np.linalg.solve(R, change @ Q)) * np.linalg.norm(R, axis=0)
@@ -58,7 +60,7 @@ def require_proper(
 
 
 def _groups(design: Design, Z: Matrix, Q: Matrix) -> Iterator[tuple[str, Rows]]:
-    """Sets of rows that the formula for σ may be able to single out."""
+    """Sets of rows that the formula for σ may be able to single out, and their names, if any."""
 
     def candidates() -> Iterator[tuple[str, Rows]]:
         cells = np.zeros(len(Z), dtype=np.intp)
@@ -81,8 +83,7 @@ def _groups(design: Design, Z: Matrix, Q: Matrix) -> Iterator[tuple[str, Rows]]:
     for label, rows in candidates():
         if not rows.all() and (key := np.packbits(rows).tobytes()) not in seen:
             seen.add(key)
-            numbers = list(design.frame.index[np.flatnonzero(rows)[:20]])
-            yield label or f"row{'s' * (len(numbers) > 1)} {listed(numbers)}", rows
+            yield label, rows
 
 
 def _few_levels(values: Any, most: int) -> tuple[NDArray[np.intp], list]:

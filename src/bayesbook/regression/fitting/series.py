@@ -1,7 +1,7 @@
 """Taking the rows out of a modelled σ's weighted sums, as sufficient statistics do for a constant.
 
 Each row has weight exp(a·z). With many rows the posterior keeps a·z small, and a few terms of the
-exponential's power series give it to twelve digits. Each term is a power of a times the same power
+exponential's power series give it closely. Each term is a power of a times the same power
 of z, so the sum over the rows can be taken once for all a.
 """
 
@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from scipy import special
 
 from bayesbook.arrays import Matrix, Vector
-from bayesbook.regression.fitting.tiles import LARGE_TILE, SMALL_TILE, run_all, slices
+from bayesbook.regression.fitting.tiles import LARGE_TILE, run_all, slices
 
-TOLERANCE = 1e-12  # The most by which a weight may be wrong, as a share of itself.
+TOLERANCE = 1e-6  # For the sum of the weights' relative errors, which bounds the log density's.
 MOST_EXPONENT = 3.0  # Beyond it, terms of opposite signs cancel too much.
 REACH = 4.5  # Posterior sds beyond a typical draw. Points further out go back to the rows.
 PARTS = 8  # Of the rows, for threads. It is fixed, so that the cores never change the rounding.
@@ -47,7 +47,7 @@ class Series:
         if not exponent < MOST_EXPONENT:
             return None
         degree, error = 0, exponent * math.exp(exponent)  # Taylor's bound on what is left out.
-        while error > TOLERANCE:
+        while len(Z) * error > TOLERANCE:
             degree += 1
             error *= exponent / (degree + 1)
         return cls(middle, varying, radius, degree)
@@ -82,7 +82,7 @@ class Series:
     def sums(self, moments: Matrix, a: Matrix) -> Matrix:
         """For each a, the sum over the rows of exp(a·z) times their values."""
         sums = np.empty((len(a), moments.shape[1]))
-        for some in slices(len(a), max(2 * SMALL_TILE // self.terms, 512)):
+        for some in slices(len(a), max(2 * LARGE_TILE // self.terms, 512)):
             np.matmul(self._powers(a[some]).T, moments, out=sums[some])
         sums *= np.exp(a @ self.middle)[:, None]
         return sums

@@ -37,6 +37,17 @@ def series_is_likely(data: Standardised) -> bool:
     return bool(short_series(data.Z, np.eye(size) / np.sqrt(2 * rows), data.X.shape[1]))
 
 
+def _cholesky(grams: Array) -> Array:
+    """Factor each (row, column, point) lower triangle, perhaps in place."""
+    size, _, count = grams.shape
+    if size > 24 or count < 200:
+        return np.linalg.cholesky(grams.transpose(2, 0, 1)).transpose(1, 2, 0)
+    for j in range(size):  # LAPACK would spend longer calling for each small matrix than on it.
+        grams[j:, j] -= np.einsum("ikn,kn->in", grams[j:, :j], grams[j, :j])
+        grams[j:, j] /= np.sqrt(grams[j, j])
+    return grams
+
+
 class ModelledSigma:
     """The posterior of the coefficients of log σ. ``trust`` multiplies each row's 1/σ."""
 
@@ -70,7 +81,7 @@ class ModelledSigma:
         diagonal *= 1 + 1e-13  # Or rounding could make an extreme point's matrix indefinite.
         overflowed = ~((diagonal > 1e-200) & (diagonal < 1e200)).all(axis=0)
         grams[:, :, overflowed] = np.eye(size)[:, :, None]
-        L = np.linalg.cholesky(grams.transpose(2, 0, 1)).transpose(1, 2, 0)
+        L = _cholesky(grams)
         pivots = np.einsum("iik->ik", L).copy()  # The last is the weighted residuals' length.
         log_volumes = -np.log(pivots[:-1]).sum(axis=0)
         log_ps = self.data.spread_prior.log_densities(g) - g @ self.data.Z_total
