@@ -16,7 +16,7 @@ from bayesbook.arrays import Array, Vector
 
 BAYESBOOK = str(Path(sys.executable).with_name("bayesbook"))
 MOST_ERROR = 5  # Standard errors. A run of the benchmark makes thousands of these comparisons.
-LEAST_RUNS, MOST_RUNS, PATIENCE_SECONDS = 3, 15, 2.0
+LEAST_RUNS, MOST_RUNS, PATIENCE_SECONDS = 3, 31, 2.0
 
 type Sampler = Callable[[int], tuple[Array, float]]
 """Takes a seed, and returns draws as (chain, draw, parameter) and the seconds that they took."""

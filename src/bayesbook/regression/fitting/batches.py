@@ -38,9 +38,8 @@ def independent_chains(
             points, log_qs = proposal.draw(rng, chains * width)
             parameters, log_ps = target.complete(points, rng)
             log_weights = log_ps - log_qs
-            if (
-                standing is not None
-            ):  # A chain goes on from its state, in its first proposal's place.
+            if standing is not None:
+                # A chain goes on from its state, which takes the place of its first proposal.
                 parameters[::width], log_weights[::width] = standing
             held = states_held(log_weights.reshape(chains, width), rng)[:, thin::thin]
             paths[:, kept] = parameters.T.take(held, axis=1).transpose(1, 2, 0)

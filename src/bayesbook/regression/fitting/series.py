@@ -1,8 +1,8 @@
 """Taking the rows out of a modelled σ's weighted sums, as sufficient statistics do for a constant.
 
 Each row has weight exp(a·z). With many rows the posterior keeps a·z small, and a few terms of the
-exponential's power series give it closely. Each term is a power of a times the same power
-of z, so the sum over the rows can be taken once for all a.
+exponential's power series give it closely. Each term is a power of a times the same power of z, so
+the sum over the rows can be taken once for all a.
 """
 
 import math

@@ -71,8 +71,11 @@ class ModelledSigma:
         return np.array([np.zeros(self.data.Z.shape[1]), *others])
 
     def _factor(self, g: Matrix) -> tuple[Array, Vector, Vector]:
-        """At each point, the Cholesky factor of [X y]ᵀ W [X y] plus the prior, the log of the
-        volume that it leaves the coefficients, and the log density.
+        """Factor [X y]ᵀ W [X y], plus the prior, at each point.
+
+        Returns:
+            The Cholesky factors, the log volumes that they leave the coefficients, and the log
+            densities.
         """
         size, count = self._rows.shape[1], len(g)
         grams = np.zeros((size, size, count))  # With the points last, NumPy's loops are long.
@@ -126,8 +129,9 @@ class ModelledSigma:
         last = self._last_fit = None  # It is as large as the data.
         L = self._factor(g[None])[0][:, :, 0]
         inverse = np.linalg.inv(L[:-1, :-1])
-        turn = np.vstack([inverse, -L[-1, :-1] @ inverse])
-        columns = np.column_stack([turn, np.eye(len(L))[-1]]) @ self._rows.T
+        turn = np.eye(len(L))  # Its last row takes the fitted values from y.
+        turn[:-1, :-1], turn[-1, :-1] = inverse, -L[-1, :-1] @ inverse
+        columns = turn @ self._rows.T
         columns *= np.exp(self.data.Z @ -g)
         fit = columns[:-1], columns[-1], np.einsum("ji,ji->i", columns, columns)
         self._last_fit = g.copy(), fit
