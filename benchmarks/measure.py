@@ -16,7 +16,8 @@ from bayesbook.arrays import Array, Vector
 
 BAYESBOOK = str(Path(sys.executable).with_name("bayesbook"))
 MOST_ERROR = 5  # Standard errors. A run of the benchmark makes thousands of these comparisons.
-LEAST_RUNS, MOST_RUNS, PATIENCE_SECONDS = 3, 31, 2.0
+LEAST_RUNS, MOST_RUNS, PATIENCE_SECONDS = 3, 15, 2.0
+ROUNDS = 3
 
 type Sampler = Callable[[int], tuple[Array, float]]
 """Takes a seed, and returns draws as (chain, draw, parameter) and the seconds that they took."""
@@ -34,10 +35,9 @@ class Answer:
 
 @dataclass(frozen=True)
 class Score:
-    """Medians over repeated runs. A wrong run has a rate of zero."""
+    """The median over repeated runs. A wrong run has a rate of zero."""
 
     rate: float
-    seconds: float
     runs: int
     wrong: int
 
@@ -84,16 +84,18 @@ def is_right(values: Array, answer: Answer) -> bool:
     return bool(close.all() and (array_stats.rhat(series) < 1.05).all())
 
 
-def score(sample: Sampler, answer: Answer) -> Score:
-    """Run a sampler once to compile it and fill its caches, and then against the clock."""
-    sample(0)
-    runs = [sample(seed) for seed in seeds()]
-    rates = [
-        effective_size(values) / seconds if is_right(values, answer) else 0.0
-        for values, seconds in runs
-    ]
-    seconds = statistics.median(seconds for _, seconds in runs)
-    return Score(statistics.median(rates), seconds, len(runs), rates.count(0.0))
+def scores(samplers: list[Sampler], answer: Answer) -> list[Score]:
+    """The samplers take turns, so that a slow spell of the machine falls on all of them."""
+    rates: list[list[float]] = [[] for _ in samplers]
+    for turn in range(ROUNDS):
+        for sample, found in zip(samplers, rates, strict=True):
+            sample(0)  # To compile it and fill its caches.
+            runs = [sample(turn * MOST_RUNS + seed) for seed in seeds()]
+            found += [
+                effective_size(values) / seconds if is_right(values, answer) else 0.0
+                for values, seconds in runs
+            ]
+    return [Score(statistics.median(found), len(found), found.count(0.0)) for found in rates]
 
 
 def rounded(value: float) -> str:

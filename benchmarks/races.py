@@ -36,7 +36,7 @@ from benchmarks.measure import (
     is_right,
     median_seconds,
     rounded,
-    score,
+    scores,
     seeds,
     timed,
 )
@@ -71,13 +71,13 @@ def _race(
     work: str, ours: Sampler, peers: dict[str, list[Sampler]], answer: Answer, target: float
 ) -> Cells:
     """Each peer is credited with the best of its settings."""
-    our_score = score(ours, answer)
-    scores = {
-        name: max((score(sample, answer) for sample in settings), key=lambda found: found.rate)
-        for name, settings in peers.items()
-    }
-    best = max(found.rate for found in scores.values())
-    listed = "; ".join(f"{name} {_rate(found)}" for name, found in scores.items())
+    entries = [(name, sample) for name, settings in peers.items() for sample in settings]
+    our_score, *others = scores([ours, *(sample for _, sample in entries)], answer)
+    best_of: dict[str, Score] = {}
+    for (name, _), found in zip(entries, others, strict=True):
+        best_of[name] = max(best_of.get(name, found), found, key=lambda each: each.rate)
+    best = max(found.rate for found in best_of.values())
+    listed = "; ".join(f"{name} {_rate(found)}" for name, found in best_of.items())
     return _cells(work, _rate(our_score), listed, our_score.rate / (best or math.nan), target)
 
 
