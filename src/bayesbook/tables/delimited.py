@@ -26,7 +26,9 @@ OFFLINE: dict = {"autoinstall_known_extensions": False, "autoload_known_extensio
 
 def read_delimited(content: bytes, wanted: Sequence[str]) -> tuple[Header, pd.DataFrame, str]:
     """The header, the cells under it with their row numbers, and the delimiter."""
-    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    content = content.removeprefix(codecs.BOM_UTF8)
+    if b"\r" in content:  # Looking for one byte is far quicker than looking for two.
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     _require_utf8(content)
     lines = [line.decode() for line in islice(io.BytesIO(content), 2 * SEARCHED_ROWS)]
     delimiter, header = _find_layout(lines, wanted)
@@ -39,7 +41,8 @@ def read_delimited(content: bytes, wanted: Sequence[str]) -> tuple[Header, pd.Da
     list(islice(reader, header.row))
     content = content[len("".join(lines[: reader.line_num]).encode()) :].rstrip(b"\n\x1a")
     # DuckDB skips empty lines, which would put our row numbers out. It keeps a lone space.
-    content = content.replace(b"\n\n", b"\n \n").replace(b"\n\n", b"\n \n")
+    if re.search(b"\n\n", content):
+        content = content.replace(b"\n\n", b"\n \n").replace(b"\n\n", b"\n \n")
     if content.startswith(b"\n"):
         content = b" " + content
     table = _parse(content, delimiter, header.row, width)

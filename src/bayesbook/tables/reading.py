@@ -145,7 +145,7 @@ def _are_notes(rows: pd.DataFrame) -> bool:
 def _likely_mark(cells: pd.DataFrame, used: list[int], delimiter: str) -> DecimalMark:
     """Let the columns that can be read only one way speak for those that can be read two."""
     sample = cells.iloc[:: len(cells) // SAMPLED_ROWS + 1]
-    proven = {at: proven_mark(tidy(sample[at])) for at in [*used, *sample.columns[:30]]}
+    proven = {at: proven_mark(tidy(sample[at])) for at in {*used, *sample.columns[:30]}}
     by_used = {proven[at] for at in used} - {None}
     marks = by_used or set(proven.values()) - {None}
     if len(marks) == 1:
