@@ -15,10 +15,13 @@ from unittest.mock import patch
 import emcee
 import numba
 import numpy as np
+import pandas as pd
 from scipy.signal import lfilter
+from scipy.stats import norm
 
 import bayesbook as bb
 from bayesbook.arrays import Array, Matrix, Vector
+from bayesbook.mcmc.density import LogDensity
 from bayesbook.regression import line
 from bayesbook.regression.exact import exact_posterior
 from bayesbook.regression.fitting import fitter
@@ -137,31 +140,47 @@ def _on_the_line(sampler: Callable[..., bb.Draws], *functions: Any, **options: A
     return lambda seed: timed(lambda: run(seed=seed).values)
 
 
-def _emcee(walkers: int, scatter: Matrix, seed: int) -> tuple[Array, float]:
+def _emcee(density: LogDensity, walkers: int, scatter: Matrix, seed: int) -> tuple[Array, float]:
     """As many draws as ``metropolis`` keeps, from starts whose covariance is ``scatter``."""
     starts = np.random.default_rng(seed).multivariate_normal(line.LEAST_SQUARES, scatter, walkers)
-    sampler = emcee.EnsembleSampler(walkers, 3, line.log_posterior, moves=emcee.moves.DEMove())
+    sampler = emcee.EnsembleSampler(walkers, 3, density, moves=emcee.moves.DEMove())
     state = emcee.State(starts, random_state=np.random.RandomState(seed).get_state())
     _, seconds = timed(partial(sampler.run_mcmc, state, 50 + CHAINS * 5000 // walkers))
     return sampler.get_chain(discard=50).swapaxes(0, 1), seconds
 
 
+def _row_by_row(data: pd.DataFrame) -> LogDensity:
+    """The line's posterior as a beginner writes it, which takes far longer a call."""
+    x, y = data.x.to_numpy(), data.y.to_numpy()
+
+    def log_posterior(theta: Vector) -> float:
+        intercept, slope, sigma = theta
+        if sigma <= 0 or max(abs(intercept), abs(slope)) > line.BOUND:
+            return -math.inf
+        log_likelihood = norm.logpdf(y, intercept + slope * x, sigma).sum()
+        return log_likelihood - 0.5 * (sigma / line.SIGMA_SCALE) ** 2
+
+    return log_posterior
+
+
 def plain_metropolis(_: Path) -> list[Cells]:
-    """Once with neither side told the posterior's shape, and once with both."""
-    shape = _line_covariance()
-    races = {
-        "from one point, with our defaults": ({}, 0.1**2 * np.eye(3)),
-        "both given the posterior's shape": ({"step": shape * 2.38**2 / 3, "warmup": 200}, shape),
-    }
+    """In each race, both sides know as much about the posterior's shape."""
+    quick, slow = line.log_posterior, _row_by_row(bb.datasets.line().to_frame())
+    shape, ball = _line_covariance(), 0.1**2 * np.eye(3)
+    told = {"step": shape * 2.38**2 / 3, "warmup": 200}
     return [
         _race(
             f"`metropolis`, plain Python, example A, {work}",
-            _on_the_line(bb.metropolis, line.log_posterior, **options),
-            {"emcee": [partial(_emcee, count, scatter) for count in (16, 32, 64)]},
+            _on_the_line(bb.metropolis, density, **options),
+            {"emcee": [partial(_emcee, density, count, scatter) for count in (16, 32, 64)]},
             _line_answer(),
             3,
         )
-        for work, (options, scatter) in races.items()
+        for work, density, options, scatter in [
+            ("both given the posterior's shape", quick, told, shape),
+            ("from one point, with our defaults", quick, {}, ball),
+            ("the same with a density on `scipy.stats`", slow, {}, ball),
+        ]
     ]
 
 
