@@ -43,7 +43,7 @@ class Ranked:
         edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
         tied = _half_rank_scores(len(order))[edges[:-1] + edges[1:] - 1]  # Ties share a mean rank.
         scores = np.empty(len(order))
-        scores[order] = tied.repeat(edges[1:] - edges[:-1])
+        scores[order] = tied.repeat(np.diff(edges))
         return scores.reshape(self._halves.shape)
 
 

@@ -87,7 +87,7 @@ def _slope(log_density: LogDensity, theta: Vector, index: int) -> tuple[float, f
     slopes = (above - below) / (2 * steps)
     # A long step errs because the density curves, and a short one because of rounding.
     rounding = 1e-14 * (1 + np.abs(above) + np.abs(below)) / steps
-    doubts = 10 * np.abs(slopes[1:] - slopes[:-1]) + rounding[1:]
+    doubts = 10 * np.abs(np.diff(slopes)) + rounding[1:]
     doubts[~np.isfinite(doubts)] = math.inf
     best = doubts.argmin()
     if math.isinf(doubts[best]):  # On the very edge of the support there is nothing to compare.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,9 +17,6 @@ from bayesbook.mcmc.modes import Hessian, laplace
 
 type BatchDensity = Callable[[Matrix], Vector]
 """Takes one point per row, and returns one log density per row."""
-
-type Propose = Callable[[np.random.Generator, int], tuple[Matrix, Vector]]
-"""Makes a number of proposals, and returns them with their log weights."""
 
 
 def states_held(log_weights: Matrix, rng: np.random.Generator) -> NDArray[np.intp]:
@@ -39,20 +36,6 @@ def states_held(log_weights: Matrix, rng: np.random.Generator) -> NDArray[np.int
         if hurdle[step] <= weight[current]:
             holds[step] = current
     return held.reshape(log_weights.shape)
-
-
-def independent(propose: Propose) -> Transition:
-    """The transition that moves among proposals. The chain's ``log_p`` holds its log weight."""
-
-    def transition(chain: Chain, path: Matrix) -> None:
-        # No proposal depends on the chain, so all of them can be weighed before it moves.
-        points, log_weights = propose(chain.rng, len(path))
-        points, log_weights = np.vstack([chain.theta, points]), np.append(chain.log_p, log_weights)
-        held = states_held(log_weights[None], chain.rng)[0, 1:]
-        path[:] = points[held]
-        chain.theta, chain.log_p = points[held[-1]], log_weights[held[-1]]
-
-    return transition
 
 
 @dataclass(frozen=True)
@@ -88,6 +71,24 @@ class StudentT:
     @cached_property
     def _log_volume(self) -> float:
         return np.linalg.slogdet(self.root)[1]
+
+
+def independent(log_densities: BatchDensity, proposal: StudentT) -> Transition:
+    """The transition that moves among proposals. The chain's ``log_p`` holds its log weight."""
+
+    def transition(chain: Chain, path: Matrix) -> None:
+        # No proposal depends on the chain, so all of them can be weighed before it moves.
+        points, log_qs = proposal.draw(chain.rng, len(path))
+        log_ps = log_densities(points.copy())
+        if not (valid := log_ps < math.inf).all():
+            raise InvalidDensity(log_ps[valid.argmin()], points[valid.argmin()])
+        points = np.vstack([chain.theta, points])
+        log_weights = np.append(chain.log_p, log_ps - log_qs)
+        held = states_held(log_weights[None], chain.rng)[0, 1:]
+        path[:] = points[held]
+        chain.theta, chain.log_p = points[held[-1]], log_weights[held[-1]]
+
+    return transition
 
 
 def independence(
@@ -140,7 +141,7 @@ def independence(
         if (place := chain.theta.tobytes()) not in proposals:
             found = laplace(at_one, chain.theta, gradient=gradient, hessian=hessian)
             proposals[place] = StudentT(found.mode, found.root, df)
-        transition = independent(partial(_weighed, at_many, proposals[place]))
+        transition = independent(at_many, proposals[place])
         chain.log_p -= proposals[place].log_densities(chain.theta[None])[0]
         chain.run(transition, steps)
         return transition
@@ -156,16 +157,6 @@ def independence(
         seed=seed,
         progress=progress,
     )
-
-
-def _weighed(
-    log_densities: BatchDensity, proposal: StudentT, rng: np.random.Generator, count: int
-) -> tuple[Matrix, Vector]:
-    points, log_qs = proposal.draw(rng, count)
-    log_ps = log_densities(points.copy())
-    if not (valid := log_ps < math.inf).all():
-        raise InvalidDensity(log_ps[valid.argmin()], points[valid.argmin()])
-    return points, log_ps - log_qs
 
 
 def _both_forms(log_density: Callable, batched: bool) -> tuple[LogDensity, BatchDensity]:

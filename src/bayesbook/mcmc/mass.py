@@ -43,9 +43,7 @@ class Settings:
             return steps, np.full(size, float(self.count))
         # On a normal target, a quarter of an orbit forgets where it began.
         quarter = min(self.width * math.pi / 2 / self.step, self.most_count / 1.5)
-        return steps, np.maximum(
-            np.floor(quarter * rng.uniform(0.5, 1.5, size) + rng.random(size)), 1
-        )
+        return steps, np.floor(quarter * rng.uniform(0.5, 1.5, size) + rng.random(size)).clip(1)
 
 
 def tune(flick: Flick, gradient: Gradient, chain: Chain, given: Settings, steps: int) -> Settings:

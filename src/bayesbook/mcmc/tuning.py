@@ -121,8 +121,7 @@ def _tune_step(
 
 
 def _covariance(places: Matrix) -> Matrix:
-    centred = places - places.mean(axis=0)
-    return centred.T @ centred / (len(places) - 1)
+    return np.atleast_2d(np.cov(places, rowvar=False))
 
 
 def _axes(covariance: Matrix) -> Matrix:

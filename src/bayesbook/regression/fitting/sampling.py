@@ -140,6 +140,7 @@ def _name(sampler: str, target: Density, run: Run) -> str:
 
 
 def _thinned(transition: Transition, thin: int, chain: Chain, path: Matrix) -> None:
+    """Keep one state in ``thin``, and give up at a divergence."""
     states = np.empty((len(path) * thin, path.shape[1]))
     transition(chain, states)
     if chain.divergences:
